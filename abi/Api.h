@@ -1,0 +1,131 @@
+// The vocabulary of the API tables in abi/apis/, and the tables as an array.
+//
+// A row is INSTR_API(symbol, role, family, signature). The role classifies the
+// region, the family names the adapter's code for it, and the signature is
+// written in the tags below, each of which gives an argument's type and
+// meaning.
+#ifndef INSTR_ABI_API_H
+#define INSTR_ABI_API_H
+
+#include "abi/Definitions.h"
+
+namespace instr::abi {
+
+/// How an argument is passed, as far as the pass needs to know.
+enum class ArgClass : char {
+  Void = 'v',
+  Bool = 'b',
+  Int = 'i',
+  Long = 'l',
+  Pointer = 'p',
+  /// An MPI handle: a pointer in Open MPI, an int in MPICH.
+  Handle = 'h',
+  Dim3 = '3',
+  Rest = '.',
+};
+
+struct Dim3 {
+  uint32_t X, Y, Z;
+};
+
+namespace arg {
+template <class T, ArgClass C> struct Tagged {
+  using Native = T;
+  static constexpr ArgClass Class = C;
+};
+struct Void : Tagged<void, ArgClass::Void> {};
+struct Bool : Tagged<bool, ArgClass::Bool> {};
+struct Int : Tagged<int, ArgClass::Int> {};
+struct Long : Tagged<uint64_t, ArgClass::Long> {};
+struct Ptr : Tagged<void *, ArgClass::Pointer> {};
+struct Handle : Tagged<uintptr_t, ArgClass::Handle> {};
+/// C's `...`.
+struct Rest : Tagged<void *, ArgClass::Rest> {};
+
+// MPI
+struct Count : Int {};
+struct Type : Handle {};
+struct Dest : Int {};
+struct Source : Int {};
+struct SendTag : Int {};
+struct Root : Int {};
+struct Comm : Handle {};
+struct NewComm : Ptr {};
+struct Request : Ptr {};
+struct Requests : Ptr {};
+struct Status : Ptr {};
+struct Statuses : Ptr {};
+struct Flag : Ptr {};
+struct Index : Ptr {};
+struct Indices : Ptr {};
+struct DoneCount : Ptr {};
+
+// OpenMP
+struct Ident : Ptr {};
+/// The outlined body of a construct. It also identifies the call's site.
+struct Outlined : Ptr {};
+struct Data : Ptr {};
+struct Threads : Int {};
+
+// CUDA
+struct Bytes : Long {};
+struct Address : Ptr {};
+struct NewAddress : Ptr {};
+struct Direction : Int {};
+struct Stream : Ptr {};
+struct Grid : Tagged<Dim3, ArgClass::Dim3> {};
+struct Block : Tagged<Dim3, ArgClass::Dim3> {};
+} // namespace arg
+
+/// The position of `Tag` among `Args`, or -1.
+template <class Tag, class... Args> constexpr int positionOf() {
+  constexpr bool Matches[] = {std::is_same_v<Tag, Args>..., true};
+  int Position = 0;
+  while (!Matches[Position])
+    ++Position;
+  return Position < static_cast<int>(sizeof...(Args)) ? Position : -1;
+}
+
+struct ApiFunction {
+  const char *Symbol;
+  /// The result's `ArgClass`, then each argument's.
+  const char *Classes;
+  Paradigm Model;
+  Role Purpose;
+  /// The position of the `Outlined` argument, or -1.
+  int OutlinedArg;
+};
+
+template <class Signature> struct SignatureInfo;
+template <class Result, class... Args> struct SignatureInfo<Result(Args...)> {
+  static constexpr char Classes[] = {static_cast<char>(Result::Class),
+                                     static_cast<char>(Args::Class)..., 0};
+  static constexpr ApiFunction row(const char *Symbol, Paradigm Model,
+                                   Role Purpose) {
+    return {Symbol, Classes, Model, Purpose,
+            positionOf<arg::Outlined, Args...>()};
+  }
+};
+
+namespace arg {
+inline constexpr ApiFunction Table[] = {
+#define INSTR_API(Symbol, Purpose, Family, Signature)                          \
+  SignatureInfo<Signature>::row(#Symbol, Paradigm::INSTR_PARADIGM,             \
+                                Role::Purpose),
+#include "abi/apis/All.def"
+};
+} // namespace arg
+
+/// Every row, in the order of abi/apis/All.def.
+inline constexpr std::span<const ApiFunction> ApiFunctions = arg::Table;
+
+inline const ApiFunction *findApiFunction(std::string_view Symbol) {
+  for (const ApiFunction &Function : ApiFunctions)
+    if (Symbol == Function.Symbol)
+      return &Function;
+  return nullptr;
+}
+
+} // namespace instr::abi
+
+#endif

@@ -1,0 +1,197 @@
+// The definitions of a process: what its events refer to by number.
+//
+// A definition is its kind and the size of its fields as varints, then the
+// fields: numbers as varints, strings and lists behind their length. Each
+// struct lists its fields once, in `fields`, for the writer and the reader. A
+// later release may append fields; a reader takes missing ones as 0 or empty.
+#ifndef INSTR_ABI_DEFINITIONS_H
+#define INSTR_ABI_DEFINITIONS_H
+
+#include "abi/Stream.h"
+
+#include <span>
+#include <string_view>
+#include <type_traits>
+
+namespace instr::abi {
+
+enum class Paradigm : uint8_t { User = 0, Mpi = 1, OpenMP = 2, Cuda = 3 };
+inline constexpr unsigned ParadigmCount = 4;
+
+/// What a region is for. The numbers are part of the trace format.
+enum class Role : uint8_t {
+  Function = 0,
+  Environment = 1,
+  PointToPoint = 2,
+  Barrier = 3,
+  OneToAll = 4,
+  AllToOne = 5,
+  AllToAll = 6,
+  OtherCollective = 7,
+  Communicator = 8,
+  Parallel = 9,
+  Loop = 10,
+  Sections = 11,
+  ImplicitBarrier = 12,
+  Task = 13,
+  Allocate = 14,
+  Deallocate = 15,
+  Transfer = 16,
+  Launch = 17,
+  Synchronize = 18,
+  Reduction = 19,
+};
+inline constexpr unsigned RoleCount = 20;
+
+enum class FunctionMode : uint8_t { Auto = 0, All = 1, None = 2 };
+
+enum class DefinitionKind : uint8_t {
+  Process = 1,
+  Module = 2,
+  Region = 3,
+  Thread = 4,
+  SwitchedOff = 5,
+  Exit = 6,
+  Rank = 7,
+  Comm = 8,
+  Omission = 9,
+};
+
+/// Always first.
+struct ProcessDef {
+  static constexpr auto Kind = DefinitionKind::Process;
+  uint32_t Pid = 0, ParentPid = 0;
+  /// Ticks are the processor's counter; otherwise they are nanoseconds.
+  bool CountsCycles = false;
+  ClockPair Start{};
+  /// CLOCK_REALTIME at `Start`, in nanoseconds.
+  uint64_t RealTime = 0;
+  FunctionMode Functions = FunctionMode::Auto;
+  std::string_view Host, BootId, Program, Folder;
+  /// The arguments, each ended by a zero byte.
+  std::string_view Command;
+  void fields(auto &&Visit) {
+    Visit(Pid, ParentPid, CountsCycles, Start.Ticks, Start.Nanoseconds,
+          RealTime, Functions, Host, BootId, Program, Folder, Command);
+  }
+};
+
+/// An executable or library. Ids count from 1.
+struct ModuleDef {
+  static constexpr auto Kind = DefinitionKind::Module;
+  uint32_t Id = 0;
+  std::string_view Path, BuildId;
+  void fields(auto &&Visit) { Visit(Id, Path, BuildId); }
+};
+
+/// A function, or one call site of an API function. Ids count from 1.
+struct RegionDef {
+  static constexpr auto Kind = DefinitionKind::Region;
+  uint32_t Id = 0;
+  Paradigm Model = Paradigm::User;
+  Role Purpose = Role::Function;
+  uint32_t Module = 0;
+  /// For a site that the pass did not see: its address in the module's file.
+  uint64_t Address = 0;
+  uint32_t Line = 0, EndLine = 0;
+  /// The symbol of the function, or of the API function called.
+  std::string_view Name;
+  std::string_view File;
+  /// For a site: the symbol of the function that holds it.
+  std::string_view Caller;
+  void fields(auto &&Visit) {
+    Visit(Id, Model, Purpose, Module, Address, Line, EndLine, Name, File,
+          Caller);
+  }
+};
+
+/// Written once the file `thread-<Index>` exists.
+struct ThreadDef {
+  static constexpr auto Kind = DefinitionKind::Thread;
+  uint32_t Index = 0, Tid = 0;
+  uint64_t StartTicks = 0;
+  void fields(auto &&Visit) { Visit(Index, Tid, StartTicks); }
+};
+
+enum class OffReason : uint8_t { Overhead = 0, Filter = 1 };
+
+/// Later calls of this function are not in the trace.
+struct SwitchedOffDef {
+  static constexpr auto Kind = DefinitionKind::SwitchedOff;
+  uint32_t Region = 0;
+  OffReason Reason = OffReason::Overhead;
+  uint64_t Ticks = 0;
+  void fields(auto &&Visit) { Visit(Region, Reason, Ticks); }
+};
+
+/// The process ended through exit().
+struct ExitDef {
+  static constexpr auto Kind = DefinitionKind::Exit;
+  ClockPair Clock{};
+  uint32_t Status = 0;
+  void fields(auto &&Visit) { Visit(Clock.Ticks, Clock.Nanoseconds, Status); }
+};
+
+struct RankDef {
+  static constexpr auto Kind = DefinitionKind::Rank;
+  uint32_t Rank = 0, Size = 0;
+  /// The launcher's name for the job, if it gives one.
+  std::string_view Job;
+  void fields(auto &&Visit) { Visit(Rank, Size, Job); }
+};
+
+enum class CommKind : uint8_t { World = 0, Self = 1, Intra = 2, Inter = 3 };
+/// A member that belongs to another job.
+inline constexpr uint32_t ForeignRank = UINT32_MAX;
+
+/// Ids count from 1. Processes agree on a communicator by its parent, its
+/// `Order` among those made from that parent, and its members' world ranks.
+struct CommDef {
+  static constexpr auto Kind = DefinitionKind::Comm;
+  uint32_t Id = 0;
+  CommKind Shape = CommKind::World;
+  /// 0 if the call that made the communicator was not seen.
+  uint32_t Parent = 0, Order = 0;
+  /// Both are empty for the world and for self.
+  std::span<const uint32_t> Members, RemoteMembers;
+  void fields(auto &&Visit) {
+    Visit(Id, Shape, Parent, Order, Members, RemoteMembers);
+  }
+};
+
+/// Something that was not recorded, as a sentence for every report.
+struct OmissionDef {
+  static constexpr auto Kind = DefinitionKind::Omission;
+  std::string_view Text;
+  void fields(auto &&Visit) { Visit(Text); }
+};
+
+/// Passes the encoding of `Def` to `Put(const void *, size_t)`, piece by piece.
+template <class Definition> void putDefinition(Definition Def, auto &&Put) {
+  const auto PutNumber = [](auto &&Out, uint64_t Value) {
+    uint8_t Bytes[MaxVarintSize];
+    Out(Bytes, static_cast<size_t>(putVarint(Bytes, Value) - Bytes));
+  };
+  const auto PutField = [&]<class T>(auto &&Out, const T &Field) {
+    if constexpr (std::is_same_v<T, std::string_view>) {
+      PutNumber(Out, Field.size());
+      Out(Field.data(), Field.size());
+    } else if constexpr (std::is_class_v<T>) {
+      PutNumber(Out, Field.size());
+      for (const uint32_t Item : Field)
+        PutNumber(Out, Item);
+    } else {
+      PutNumber(Out, static_cast<uint64_t>(Field));
+    }
+  };
+  size_t Size = 0;
+  const auto Measure = [&](const void *, size_t More) { Size += More; };
+  Def.fields([&](const auto &...Field) { (PutField(Measure, Field), ...); });
+  PutNumber(Put, static_cast<uint64_t>(Definition::Kind));
+  PutNumber(Put, Size);
+  Def.fields([&](const auto &...Field) { (PutField(Put, Field), ...); });
+}
+
+} // namespace instr::abi
+
+#endif

@@ -1,0 +1,77 @@
+// What the pass leaves in a binary, and the runtime reads from it.
+//
+// Objects built by one release run under every later one, so these layouts are
+// frozen. A new layout needs new sections and a new registration function.
+#ifndef INSTR_ABI_DESCRIPTORS_H
+#define INSTR_ABI_DESCRIPTORS_H
+
+#include <cstdint>
+
+namespace instr::abi {
+
+inline constexpr char FunctionSection[] = "instr_functions_v1";
+inline constexpr char SiteSection[] = "instr_sites_v1";
+inline constexpr char RegisterSymbol[] = "__instr_register_v1";
+inline constexpr char UnregisterSymbol[] = "__instr_unregister_v1";
+
+/// `no_instrument_function` leaves no trace in IR. So the wrappers have clang
+/// give every function this attribute, and ask for a bare entry call, which
+/// clang omits where the function opts out. The pass removes both.
+inline constexpr char MarkerAttribute[] = "instr-marked";
+
+/// A string addressed from the field itself, so that it needs no relocation.
+struct RelativeString {
+  int32_t Offset;
+  const char *get() const {
+    return reinterpret_cast<const char *>(this) + Offset;
+  }
+};
+
+enum FunctionFlags : uint8_t {
+  /// The function calls `Hook` itself; otherwise its guard jumps to it.
+  CallsHooks = 1,
+  /// The body of an OpenMP task, which has no name of the user's.
+  TaskBody = 2,
+};
+
+struct FunctionDescriptor {
+  /// Set by the runtime before `On`: the trampoline, or a `FunctionHook`.
+  void *Hook;
+  /// The runtime's region id; 0 until the first call.
+  uint32_t Region;
+  uint8_t On;
+  uint8_t Flags;
+  /// An upper bound on the 8-byte words of arguments passed on the stack.
+  uint16_t StackWords;
+  RelativeString Name;
+  RelativeString File;
+  uint32_t Line;
+  uint32_t EndLine;
+};
+static_assert(sizeof(FunctionDescriptor) == 32);
+
+enum HookEdge : uint32_t { HookEnter = 0, HookExit = 1 };
+using FunctionHook = void(FunctionDescriptor *, uint32_t Edge);
+
+/// A rewritten call goes to `Target`, with the descriptor in the static-chain
+/// register and every argument where it was.
+struct SiteDescriptor {
+  /// `Callee` while dormant.
+  void *Target;
+  void *Callee;
+  /// The runtime's; null until the first call.
+  void *State;
+  RelativeString Symbol;
+  RelativeString File;
+  RelativeString Caller;
+  uint32_t Line;
+};
+static_assert(sizeof(SiteDescriptor) == 40);
+
+/// The signature of both registration functions.
+using Registration = void(FunctionDescriptor *, FunctionDescriptor *,
+                          SiteDescriptor *, SiteDescriptor *);
+
+} // namespace instr::abi
+
+#endif

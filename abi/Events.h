@@ -1,0 +1,148 @@
+// The encoding of a thread's events. The low bits of the first byte choose:
+//
+//   .......1  exit     2 bytes: 15 bits of time
+//   ......10  enter    4 bytes: 14 bits of time, 16 bits of region
+//   00000100  advance  8 bytes: 56 bits of time, for the record that follows
+//   nnnnn000  general  a kind byte, then time and n fields as varints
+//
+// Times are ticks since the previous record. No record spans two chunks.
+#ifndef INSTR_ABI_EVENTS_H
+#define INSTR_ABI_EVENTS_H
+
+#include "abi/Stream.h"
+
+namespace instr::abi {
+
+inline constexpr uint64_t MaxExitDelta = (1U << 15) - 1;
+inline constexpr uint64_t MaxEnterDelta = (1U << 14) - 1;
+inline constexpr uint32_t MaxShortRegion = (1U << 16) - 1;
+inline constexpr uint8_t AdvanceTag = 4;
+inline constexpr unsigned MaxFields = 31;
+inline constexpr size_t MaxRecordSize = 2 + (1 + MaxFields) * MaxVarintSize;
+
+enum class EventKind : uint8_t {
+  /// Has only the two-byte form.
+  Exit = 0,
+#define INSTR_EVENT(Number, Name, ...) Name = (Number),
+#include "abi/Events.def"
+};
+
+/// `field::Send::Peer` is the position of that field in that record.
+namespace field {
+#define INSTR_EVENT(Number, Name, Text, Effect, ...)                           \
+  struct Name {                                                                \
+    __VA_OPT__(enum : uint8_t{__VA_ARGS__};)                                   \
+  };
+#include "abi/Events.def"
+} // namespace field
+
+/// `Cut` closes every frame above the depth in the record's first field.
+enum class StackEffect : uint8_t { None, Push, Pop, Cut };
+
+struct EventInfo {
+  /// Null for a kind that this release does not know.
+  const char *Text;
+  const char *Fields;
+  StackEffect Effect;
+};
+
+inline constexpr auto EventTable = [] {
+  struct {
+    EventInfo Rows[256];
+  } Table{};
+  Table.Rows[0] = {"exit", "", StackEffect::Pop};
+#define INSTR_EVENT(Number, Name, Text, Effect, ...)                           \
+  Table.Rows[Number] = {Text, #__VA_ARGS__, StackEffect::Effect};
+#include "abi/Events.def"
+  return Table;
+}();
+
+constexpr const EventInfo &eventInfo(EventKind Kind) {
+  return EventTable.Rows[static_cast<uint8_t>(Kind)];
+}
+
+/// The `Operation` of a `Collective` record.
+enum class CollectiveOp : uint8_t { Barrier, Bcast, Reduce, Allreduce };
+/// The `Root` of a `Collective` record is 0, or the root's rank plus one.
+inline constexpr uint64_t NoRoot = 0;
+
+struct Event {
+  EventKind Kind;
+  uint8_t Count;
+  uint64_t Fields[MaxFields];
+  uint64_t operator[](unsigned I) const { return I < Count ? Fields[I] : 0; }
+};
+
+template <class T> uint8_t *putRaw(uint8_t *Out, T Value) {
+  memcpy(Out, &Value, sizeof Value);
+  return Out + sizeof Value;
+}
+
+template <class T> T getRaw(const uint8_t *In) {
+  T Value;
+  memcpy(&Value, In, sizeof Value);
+  return Value;
+}
+
+/// Encodes one event in its shortest form, in at most `MaxRecordSize` bytes.
+inline uint8_t *putEvent(uint8_t *Out, EventKind Kind, uint64_t Delta,
+                         const uint64_t *Fields, unsigned Count) {
+  const bool IsExit = Kind == EventKind::Exit;
+  if (IsExit || (Kind == EventKind::Enter && Fields[0] <= MaxShortRegion)) {
+    if (Delta > (IsExit ? MaxExitDelta : MaxEnterDelta)) {
+      Out = putRaw<uint64_t>(Out, Delta << 8 | AdvanceTag);
+      Delta = 0;
+    }
+    return IsExit ? putRaw<uint16_t>(Out, Delta << 1 | 1)
+                  : putRaw<uint32_t>(Out, Fields[0] << 16 | Delta << 2 | 2);
+  }
+  *Out++ = static_cast<uint8_t>(Count << 3);
+  *Out++ = static_cast<uint8_t>(Kind);
+  Out = putVarint(Out, Delta);
+  for (unsigned I = 0; I < Count; ++I)
+    Out = putVarint(Out, Fields[I]);
+  return Out;
+}
+
+/// Decodes the event at `In` and moves `Ticks` to its time. Returns the next
+/// byte to read, or null if the bytes are no whole event.
+[[gnu::always_inline]] inline const uint8_t *
+getEvent(const uint8_t *In, const uint8_t *End, uint64_t &Ticks, Event &Out) {
+  if (End - In > 8 && *In == AdvanceTag) {
+    Ticks += getRaw<uint64_t>(In) >> 8;
+    In += 8;
+  }
+  if (End - In < 2)
+    return nullptr;
+  if (*In & 1) {
+    Ticks += getRaw<uint16_t>(In) >> 1;
+    Out.Kind = EventKind::Exit;
+    Out.Count = 0;
+    return In + 2;
+  }
+  if (*In & 2) {
+    if (End - In < 4)
+      return nullptr;
+    const auto Word = getRaw<uint32_t>(In);
+    Ticks += (Word & 0xffff) >> 2;
+    Out.Kind = EventKind::Enter;
+    Out.Count = 1;
+    Out.Fields[0] = Word >> 16;
+    return In + 4;
+  }
+  Out.Count = In[0] >> 3;
+  Out.Kind = static_cast<EventKind>(In[1]);
+  if (*In & 4 || Out.Kind == EventKind::Exit || !eventInfo(Out.Kind).Text)
+    return nullptr;
+  uint64_t Delta;
+  In = getVarint(In + 2, End, Delta);
+  for (unsigned I = 0; In && I < Out.Count; ++I)
+    In = getVarint(In, End, Out.Fields[I]);
+  if (In)
+    Ticks = Out.Kind == EventKind::SetClock ? Out[0] : Ticks + Delta;
+  return In;
+}
+
+} // namespace instr::abi
+
+#endif

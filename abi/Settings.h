@@ -1,0 +1,33 @@
+// How `instr run` passes its checked settings to the runtime.
+//
+// These variables are private to the two. They differ from the INSTR_* ones
+// that users set, so that a nested `instr run` does not inherit a folder.
+#ifndef INSTR_ABI_SETTINGS_H
+#define INSTR_ABI_SETTINGS_H
+
+namespace instr::abi {
+
+/// The trace folder, absolute. Without it the runtime records nothing.
+inline constexpr char FolderVariable[] = "_INSTR_FOLDER";
+/// A `FunctionMode`, as a number.
+inline constexpr char FunctionsVariable[] = "_INSTR_FUNCTIONS";
+/// Bytes per process; 0 for no limit.
+inline constexpr char MaxSizeVariable[] = "_INSTR_MAX_SIZE";
+/// 1 to use the monotonic clock even where the cycle counter is sound.
+inline constexpr char MonotonicVariable[] = "_INSTR_MONOTONIC";
+
+/// The cycle counter is sound while the kernel lists it here. The kernel takes
+/// it off when it finds it unstable, or out of step between cores.
+inline constexpr char ClockSourcesFile[] =
+    "/sys/devices/system/clocksource/clocksource0/available_clocksource";
+inline constexpr char CounterSource[] = "tsc ";
+
+/// The filter's rules, as a file in the trace folder. Each rule is a
+/// `RuleSubject`, a `RuleVerdict`, an fnmatch pattern and a zero byte.
+inline constexpr char RulesFile[] = "rules";
+enum RuleSubject : char { FileRule = 'f', MangledRule = 'm', NameRule = 'n' };
+enum RuleVerdict : char { IncludeRule = '+', ExcludeRule = '-' };
+
+} // namespace instr::abi
+
+#endif

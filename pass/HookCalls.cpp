@@ -1,0 +1,155 @@
+// The hook form, for functions that the trampoline cannot call: the function
+// reads its "on" byte once, and tests that value at entry and at each exit.
+#include "abi/Descriptors.h"
+#include "pass/Rewriting.h"
+
+#include "llvm/IR/CFG.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/MDBuilder.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/EscapeEnumerator.h"
+
+using namespace llvm;
+
+namespace instr::pass {
+
+namespace {
+
+/// The tail call whose result `Terminator` passes on as `Result`, if any.
+CallInst *tailCallBefore(Instruction &Terminator, const Value *Result) {
+  Instruction *Previous = Terminator.getPrevNode();
+  while (Previous &&
+         (Previous->isDebugOrPseudoInst() || Previous->isLifetimeStartOrEnd()))
+    Previous = Previous->getPrevNode();
+  auto *Call = dyn_cast_or_null<CallInst>(Previous);
+  if (!Call || !Call->isTailCall() || isa<IntrinsicInst>(Call) ||
+      Call->isInlineAsm() || Call->cannotDuplicate() ||
+      (Result && Result != Call))
+    return nullptr;
+  return Call;
+}
+
+/// Gives each tail call a return of its own, as code generation would.
+void splitSharedReturns(Function &F) {
+  for (BasicBlock &Block : make_early_inc_range(F)) {
+    auto *Return = dyn_cast<ReturnInst>(Block.getTerminator());
+    if (!Return || &*Block.getFirstNonPHIOrDbg() != Return)
+      continue;
+    for (BasicBlock *From : to_vector(predecessors(&Block))) {
+      auto *Branch = dyn_cast<BranchInst>(From->getTerminator());
+      const Value *Result = Return->getReturnValue();
+      if (Branch && Branch->isUnconditional() &&
+          tailCallBefore(*Branch, Result
+                                      ? Result->DoPHITranslation(&Block, From)
+                                      : nullptr))
+        FoldReturnIntoUncondBranch(Return, &Block, From);
+    }
+  }
+}
+
+/// Whether a cleanup can be added without making a C or Fortran program depend
+/// on an unwinder.
+bool usesExceptions(const Function &F) {
+  return !F.doesNotThrow() && any_of(*F.getParent(), [](const Function &Other) {
+    return Other.hasPersonalityFn() || Other.getName().starts_with("_Z") ||
+           Other.getName().starts_with("__cxa_");
+  });
+}
+
+class HookCaller {
+public:
+  HookCaller(Function &F, GlobalVariable &Descriptor)
+      : F(F), Descriptor(Descriptor) {
+    Instruction *First = &*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
+    // Allocas behind the split would become dynamic.
+    for (Instruction &I : make_early_inc_range(
+             make_range(First->getIterator(), F.getEntryBlock().end())))
+      if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && Slot->isStaticAlloca())
+        Slot->moveBefore(F.getEntryBlock(), First->getIterator());
+    IRBuilder<> B(First);
+    LoadInst *Byte = B.CreateLoad(
+        B.getInt8Ty(),
+        B.CreateConstInBoundsGEP1_32(B.getInt8Ty(), &Descriptor,
+                                     offsetof(abi::FunctionDescriptor, On)));
+    Byte->setAtomic(AtomicOrdering::Monotonic);
+    On = B.CreateIsNotNull(Byte);
+    callHook(ifOn(First, false), abi::HookEnter);
+  }
+
+  void addExit(Instruction *Exit) {
+    auto *Return = dyn_cast<ReturnInst>(Exit);
+    CallInst *Tail =
+        Return ? tailCallBefore(*Return, Return->getReturnValue()) : nullptr;
+    if (!Tail) {
+      callHook(ifOn(Exit, false), abi::HookExit);
+      return;
+    }
+    // The call stays a tail call while off; a copy of it is recorded around.
+    Instruction *End = ifOn(Tail, true);
+    IRBuilder<> B(End);
+    CallInst *Copy = B.Insert(cast<CallInst>(Tail->clone()));
+    Copy->setDebugLoc(Tail->getDebugLoc());
+    callHook(End, abi::HookExit);
+    if (Return->getReturnValue())
+      B.CreateRet(Copy);
+    else
+      B.CreateRetVoid();
+    End->eraseFromParent();
+  }
+
+private:
+  Instruction *ifOn(Instruction *Before, bool NeverRejoins) {
+    return SplitBlockAndInsertIfThen(
+        On, Before->getIterator(), NeverRejoins,
+        MDBuilder(F.getContext()).createUnlikelyBranchWeights());
+  }
+
+  void callHook(Instruction *Before, abi::HookEdge Edge) {
+    IRBuilder<> B(Before);
+    if (DISubprogram *Source = F.getSubprogram())
+      B.SetCurrentDebugLocation(DILocation::get(F.getContext(), 0, 0, Source));
+    auto *Type =
+        FunctionType::get(B.getVoidTy(), {B.getPtrTy(), B.getInt32Ty()}, false);
+    CallInst *Call = B.CreateCall(Type, B.CreateLoad(B.getPtrTy(), &Descriptor),
+                                  {&Descriptor, B.getInt32(Edge)});
+    Call->setDoesNotThrow();
+    // The hook takes its caller's stack pointer to identify the frame.
+    Call->setTailCallKind(CallInst::TCK_NoTail);
+  }
+
+  Function &F;
+  GlobalVariable &Descriptor;
+  Value *On = nullptr;
+};
+
+} // namespace
+
+void addHookCalls(Function &F, GlobalVariable &Descriptor) {
+  splitSharedReturns(F);
+  // A cleanup would turn tail calls into invokes, so they are hidden from the
+  // enumerator. If one throws, the runtime closes the frame at its next event.
+  SmallVector<CallInst *> Hidden;
+  for (BasicBlock &Block : F)
+    if (auto *Return = dyn_cast<ReturnInst>(Block.getTerminator()))
+      if (CallInst *Tail = tailCallBefore(*Return, Return->getReturnValue());
+          Tail && !Tail->doesNotThrow()) {
+        Tail->setDoesNotThrow();
+        Hidden.push_back(Tail);
+      }
+  SmallVector<Instruction *> Exits;
+  EscapeEnumerator Escapes(F, "instr.cleanup", usesExceptions(F));
+  while (const IRBuilder<> *B = Escapes.Next())
+    Exits.push_back(&*B->GetInsertPoint());
+  for (CallInst *Tail : Hidden)
+    Tail->removeFnAttr(Attribute::NoUnwind);
+
+  HookCaller Caller(F, Descriptor);
+  for (Instruction *Exit : Exits)
+    Caller.addExit(Exit);
+  F.removeFnAttr(Attribute::Memory);
+  F.removeFnAttr(Attribute::Speculatable);
+}
+
+} // namespace instr::pass
