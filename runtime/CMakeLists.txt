@@ -1,0 +1,64 @@
+# libinstr-runtime.so, which `instr run` preloads, and the adapters that it loads
+# on demand. None of them links the C++ library.
+set(CMAKE_CXX_IMPLICIT_LINK_LIBRARIES "")
+
+function(instr_runtime_library target)
+  add_library(${target} SHARED ${ARGN})
+  target_link_libraries(${target} PRIVATE instr-abi)
+  target_compile_options(${target} PRIVATE
+    -ftls-model=initial-exec -fno-plt -fasynchronous-unwind-tables
+    "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-fno-threadsafe-statics>"
+    -Wno-missing-field-initializers)
+  # Bound at load, so that no event ever runs the loader's lazy binding.
+  target_link_options(${target} PRIVATE
+    LINKER:-z,now,-z,defs,-z,nodelete,--as-needed,--exclude-libs,ALL
+    LINKER:-Bsymbolic-functions)
+  set_target_properties(${target} PROPERTIES
+    LINKER_LANGUAGE C
+    LIBRARY_OUTPUT_DIRECTORY ${INSTR_RUNTIME_DIR}
+    BUILD_RPATH_USE_ORIGIN ON)
+endfunction()
+
+instr_runtime_library(instr-runtime
+  core/Clock.cpp core/Critical.cpp core/Filter.cpp core/Functions.cpp
+  core/Jumps.cpp core/Modules.cpp core/Overhead.cpp core/Process.cpp
+  core/Recorder.cpp core/Regions.cpp core/StreamWriter.cpp core/System.cpp
+  core/Thread.cpp core/x86_64/Arch.cpp core/x86_64/Calls.S
+  core/x86_64/Trampoline.S
+  dispatch/CompilerHooks.cpp dispatch/Dispatch.cpp dispatch/Loader.cpp
+  dispatch/Registration.cpp dispatch/x86_64/Stubs.S)
+target_include_directories(instr-runtime PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(instr-runtime SYSTEM PRIVATE ${IBERTY_INCLUDE_DIR})
+target_link_libraries(instr-runtime PRIVATE
+  ${IBERTY_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
+
+# Builds an adapter and lists it for dispatch/Loader.cpp. NEEDS is the soname of
+# the library that a process must have loaded for the adapter to suit it.
+function(instr_adapter name paradigm)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" NEEDS SOURCES)
+  instr_runtime_library(instr-${name} ${arg_SOURCES})
+  target_link_libraries(instr-${name} PRIVATE instr-runtime)
+  set(adapters
+    "${adapters}INSTR_ADAPTER(${paradigm}, \"libinstr-${name}.so\", \"${arg_NEEDS}\")\n"
+    PARENT_SCOPE)
+endfunction()
+
+instr_adapter(openmp OpenMP SOURCES openmp/Constructs.cpp openmp/OpenMP.cpp)
+
+foreach(abi IN LISTS INSTR_MPI_FOUND)
+  string(TOLOWER ${abi} name)
+  instr_adapter(${name} Mpi NEEDS ${INSTR_${abi}_SONAME}
+    SOURCES mpi/Communicators.cpp mpi/Mpi.cpp mpi/Requests.cpp)
+  target_include_directories(instr-${name} SYSTEM PRIVATE
+    ${INSTR_${abi}_INCLUDES})
+  target_link_libraries(instr-${name} PRIVATE ${INSTR_${abi}_LIB})
+endforeach()
+
+if(CUDAToolkit_FOUND)
+  instr_adapter(cuda Cuda SOURCES cuda/Cuda.cpp)
+endif()
+
+file(CONFIGURE OUTPUT Adapters.def CONTENT "${adapters}")
+
+instr_runtime_library(instr-symbols symbols/Symbols.cpp)
+target_link_libraries(instr-symbols PRIVATE instr-runtime ${DW_LIBRARY})

@@ -1,0 +1,77 @@
+#include "runtime/core/Critical.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+
+namespace instr::rt {
+
+namespace {
+
+constexpr uint64_t bit(int Signal) { return uint64_t{1} << (Signal - 1); }
+/// Blocking a fault would kill the program instead of running its handler.
+constexpr uint64_t Blocked = ~(bit(SIGSEGV) | bit(SIGBUS) | bit(SIGFPE) |
+                               bit(SIGILL) | bit(SIGTRAP) | bit(SIGSYS));
+
+SpinLock TableLock;
+thread_local unsigned LockDepth;
+
+} // namespace
+
+Internal::Internal() : Errno(errno) {
+  if (InstrThread.State != Inside)
+    sys(SYS_rt_sigprocmask, SIG_BLOCK, &Blocked, &Mask, sizeof Mask);
+  Before = After = InstrThread.State;
+  InstrThread.State = Inside;
+}
+
+Internal::~Internal() {
+  errno = Errno;
+  if (Before == Inside)
+    return;
+  InstrThread.State = After;
+  sys(SYS_rt_sigprocmask, SIG_SETMASK, &Mask, 0, sizeof Mask);
+}
+
+Critical::Critical() {
+  if (LockDepth++ == 0)
+    TableLock.lock();
+}
+
+Critical::~Critical() {
+  if (--LockDepth == 0)
+    TableLock.unlock();
+}
+
+void resetLockInChild() { TableLock.unlock(); }
+
+void *allocateForever(size_t Size) {
+  constexpr size_t BlockSize = size_t{64} << 10;
+  static char *Next;
+  static size_t Left;
+  Size = (Size + 15) & ~size_t{15};
+  if (Size > BlockSize / 4)
+    return mapMemory(Size);
+  if (Size > Left) {
+    // In this order a fork by another thread copies a usable state.
+    Left = 0;
+    keepOrder();
+    Next = static_cast<char *>(mapMemory(BlockSize));
+    if (!Next)
+      return nullptr;
+    keepOrder();
+    Left = BlockSize;
+  }
+  Left -= Size;
+  return Next + Left;
+}
+
+std::string_view keepText(std::string_view Text) {
+  auto *Copy = static_cast<char *>(allocateForever(Text.size() + 1));
+  if (!Copy)
+    return "";
+  std::copy_n(Text.data(), Text.size(), Copy);
+  return {Copy, Text.size()};
+}
+
+} // namespace instr::rt

@@ -1,0 +1,147 @@
+#include "runtime/core/Functions.h"
+
+#include "runtime/core/Process.h"
+#include "runtime/core/Regions.h"
+
+#include <unwind.h>
+
+namespace instr::rt {
+
+using Action = FunctionEvent::Action;
+
+namespace {
+
+/// A `Ticks` of 0 asks for the clock to be read after any slow work.
+void enter(Recorder &Out, const FunctionEvent &E, FrameKind Kind,
+           uintptr_t DeadBelow) {
+  const uint32_t Region = regionOf(*E.Function);
+  if (!Region)
+    return;
+  Out.setTicks(E.Ticks ? E.Ticks : readTicks());
+  Out.dropFramesBelow(DeadBelow);
+  Out.push({E.Sp, Region, Kind});
+}
+
+void jump(Thread &T, Recorder &Out, uintptr_t Target) {
+  // A signal stack may lie above the target.
+  if (T.depth() && T.Top->Sp > Target && isOnSignalStack(T.Top->Sp) &&
+      !isOnSignalStack(Target)) {
+    const Frame *Keep = T.Top;
+    while (Keep != T.Bottom && isOnSignalStack(Keep->Sp))
+      --Keep;
+    Out.unwindTo(Keep);
+  }
+  Out.dropFramesBelow(Target);
+}
+
+[[gnu::always_inline]] inline void apply(Thread &T, Recorder &Out,
+                                         const FunctionEvent &E) {
+  if (E.What == Action::EnterGuarded)
+    return enter(Out, E, FrameKind::Guarded, E.Sp + 1);
+  // A function that was inlined has its caller's stack pointer.
+  if (E.What == Action::EnterHooked)
+    return enter(Out, E, FrameKind::Hooked, E.Sp);
+
+  Out.setTicks(E.Ticks ? E.Ticks : readTicks());
+  switch (E.What) {
+  case Action::ExitGuarded:
+    return Out.close([&](const Frame &F) {
+      return F.Sp == E.Sp && F.Kind == FrameKind::Guarded;
+    });
+  case Action::UnwindGuarded:
+    return Out.close(
+        [](const Frame &F) { return F.Kind == FrameKind::Guarded; });
+  case Action::ExitHooked:
+    // Not by address: alloca moves the stack pointer, and so does a tail call
+    // of the hook.
+    return Out.close(
+        [&](const Frame &F) { return F.Region == E.Function->Region; });
+  case Action::ExitIfEntered:
+    if (T.depth() && T.Top->Region == E.Function->Region && E.Sp >= T.Top->Sp)
+      Out.pop();
+    return;
+  case Action::Jump:
+    return jump(T, Out, E.Sp);
+  default:
+    return;
+  }
+}
+
+/// Whether code at `Sp` runs in a handler that interrupted the writer at
+/// `Writer`, rather than after one that jumped out of it.
+bool isAboveWriter(uintptr_t Sp, uintptr_t Writer) {
+  const bool InHandler = isOnSignalStack(Sp);
+  return InHandler == isOnSignalStack(Writer) ? Sp < Writer : InHandler;
+}
+
+void defer(Thread &T, FunctionEvent E) {
+  const uint32_t Slot =
+      __atomic_fetch_add(&T.DeferredCount, 1, __ATOMIC_RELAXED);
+  if (Slot >= MaxDeferred) {
+    T.DeferredCount = MaxDeferred;
+    return countDropped();
+  }
+  T.Deferred[Slot] = {E.Function, E.Sp, readTicks(), Action::None};
+  keepOrder();
+  T.Deferred[Slot].What = E.What;
+}
+
+} // namespace
+
+void submit(Action What, abi::FunctionDescriptor *Function, uintptr_t Sp) {
+  Thread &T = InstrThread;
+  const FunctionEvent E{Function, Sp, 0, What};
+  if (T.State > Inside) {
+    if (isAboveWriter(Sp, T.State))
+      return defer(T, E);
+    abandonInterruptedRecord(T);
+  }
+  if (Recorder Out(Recorder::When::WithLast); Out)
+    apply(T, Out, E);
+}
+
+void replayDeferred(Thread &T, Recorder &Out) {
+  uint32_t Done = 0;
+  // Handlers may add more meanwhile.
+  for (uint32_t Seen = 0;
+       !__atomic_compare_exchange_n(&T.DeferredCount, &Seen, 0, false,
+                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED);)
+    for (; Done < std::min(Seen, MaxDeferred); ++Done) {
+      const FunctionEvent E = T.Deferred[Done];
+      T.Deferred[Done].What = Action::None;
+      keepOrder();
+      if (E.What != Action::None)
+        apply(T, Out, E);
+    }
+}
+
+void functionHook(abi::FunctionDescriptor *Function, uint32_t Edge) {
+  submit(Edge == abi::HookEnter ? Action::EnterHooked : Action::ExitHooked,
+         Function, reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()));
+}
+
+extern "C" {
+
+void instrEnterGuarded(abi::FunctionDescriptor *Function, uintptr_t Sp) {
+  submit(Action::EnterGuarded, Function, Sp);
+}
+
+void instrExitGuarded(void *, uintptr_t Sp) {
+  submit(Action::ExitGuarded, nullptr, Sp);
+}
+
+/// A recorder replays what is deferred when it ends.
+void instrDrain() { const Recorder Out(Recorder::When::WithLast); }
+
+/// The trampoline's personality routine. It needs nothing of the unwinder, so
+/// it serves every language and links no library.
+_Unwind_Reason_Code instrPersonality(int, _Unwind_Action Actions, uint64_t,
+                                     _Unwind_Exception *, _Unwind_Context *) {
+  if (Actions & _UA_CLEANUP_PHASE)
+    submit(Action::UnwindGuarded, nullptr,
+           reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()));
+  return _URC_CONTINUE_UNWIND;
+}
+}
+
+} // namespace instr::rt

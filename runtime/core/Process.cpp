@@ -1,0 +1,219 @@
+#include "runtime/core/Process.h"
+
+#include "abi/Settings.h"
+#include "runtime/core/Filter.h"
+#include "runtime/core/Jumps.h"
+#include "runtime/core/Recorder.h"
+#include "runtime/core/Regions.h"
+
+#include <cerrno>
+#include <climits>
+#include <cstdlib>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+namespace instr::rt {
+
+std::atomic<Phase> CurrentPhase;
+
+namespace {
+
+struct {
+  std::string_view Folder, Program;
+  abi::FunctionMode Functions;
+  uint64_t MaxSize;
+} Settings;
+
+abi::ClockPair StartClock;
+uint64_t StartRealTime;
+char Folder[PATH_MAX];
+StreamWriter Definitions;
+std::atomic<uint64_t> BytesWritten;
+
+uint64_t numberSetting(const char *Name) {
+  const char *Text = getenv(Name);
+  return Text ? strtoull(Text, nullptr, 10) : 0;
+}
+
+void warn(std::string_view First, std::string_view Second = {}) {
+  char Buffer[512];
+  TextBuilder Line(Buffer, sizeof Buffer);
+  Line << "instr: warning: " << First << Second << "\n";
+  sys(SYS_write, STDERR_FILENO, Buffer, Line.text().size());
+}
+
+void markStart() {
+  StartClock = readClockPair();
+  StartRealTime = readNanoseconds(CLOCK_REALTIME);
+}
+
+void stop(abi::StopReason Reason, int Errno) {
+  const Critical Guard;
+  if (CurrentPhase.exchange(Phase::Stopped) != Phase::Recording)
+    return;
+  if (abi::StreamHeader *Header = Definitions.header()) {
+    Header->StoppedTicks = readTicks();
+    Header->StoppedErrno = Errno;
+    keepOrder();
+    Header->Stopped = Reason;
+  }
+  switchAllOff();
+  // strerror may load a translation, which allocates.
+  const char *Cause = Errno ? strerrordesc_np(Errno) : "--max-size is reached";
+  warn("recording has stopped, and the program goes on: ", Cause ? Cause : "");
+}
+
+int createFolder(std::string_view Host, uint64_t Pid) {
+  // One pid names several processes after an exec, or across containers.
+  for (uint64_t Serial = 0;; ++Serial) {
+    TextBuilder(Folder, sizeof Folder)
+        << Settings.Folder << "/" << abi::ProcessPrefix << Host << "-" << Pid
+        << "-" << Serial;
+    const long Result = sys(SYS_mkdirat, AT_FDCWD, Folder, 0777);
+    if (Result != -EEXIST)
+      return static_cast<int>(-Result);
+  }
+}
+
+int createProcess() {
+  // Not on the stack: this may run on a small one.
+  static utsname System;
+  static char BootId[36], Directory[PATH_MAX], Command[16384];
+  sys(SYS_uname, &System);
+  std::replace(System.nodename, std::end(System.nodename), '/', '_');
+  const auto Pid = static_cast<uint32_t>(sys(SYS_getpid));
+  if (const int Error = createFolder(System.nodename, Pid))
+    return Error;
+  if (const int Error = Definitions.create(Folder, abi::DefinitionsFile, 0)) {
+    sys(SYS_unlinkat, AT_FDCWD, Folder, AT_REMOVEDIR);
+    return Error;
+  }
+  const bool HasDirectory = sys(SYS_getcwd, Directory, sizeof Directory) > 0;
+  define(abi::ProcessDef{
+      .Pid = Pid,
+      .ParentPid = static_cast<uint32_t>(sys(SYS_getppid)),
+      .CountsCycles = CountsCycles,
+      .Start = StartClock,
+      .RealTime = StartRealTime,
+      .Functions = Settings.Functions,
+      .Host = System.nodename,
+      .BootId = File("/proc/sys/kernel/random/boot_id", O_RDONLY)
+                    .read(BootId, sizeof BootId),
+      .Program = Settings.Program,
+      .Folder = HasDirectory ? Directory : "",
+      .Command =
+          File("/proc/self/cmdline", O_RDONLY).read(Command, sizeof Command)});
+  defineInheritedRegions();
+  return 0;
+}
+
+void inForkedChild() {
+  resetLockInChild();
+  forgetThreadsInChild();
+  Definitions.detach();
+  BytesWritten = 0;
+  markStart();
+}
+
+/// Registered before the loader's own exit handler, so it runs after every
+/// destructor.
+void atExit(int Status, void *) {
+  if (!Definitions.header())
+    return;
+  abandonInterruptedRecord(InstrThread);
+  const Critical Guard;
+  const bool WasRecording = isRecording();
+  // Threads that still run must not take the sealing for a failure.
+  CurrentPhase = Phase::Stopped;
+  sealAllThreads();
+  if (WasRecording)
+    abi::putDefinition(
+        abi::ExitDef{readClockPair(), static_cast<uint32_t>(Status & 0xff)},
+        appendDefinition);
+  Definitions.seal();
+}
+
+[[gnu::constructor]] void onLoad() { isRecording(); }
+
+} // namespace
+
+void start() {
+  // An ifunc resolver runs before libc and thread-local storage are set up.
+  if (!environ || InstrThread.State == Inside)
+    return;
+  findJumpFunctions();
+  const Critical Guard;
+  if (CurrentPhase != Phase::Unstarted)
+    return;
+  const char *Target = getenv(abi::FolderVariable);
+  if (!Target) {
+    CurrentPhase = Phase::Stopped;
+    return;
+  }
+  Settings.Folder = keepText(Target);
+  Settings.Program =
+      keepText({Folder, static_cast<size_t>(std::max(
+                            0L, sys(SYS_readlinkat, AT_FDCWD, "/proc/self/exe",
+                                    Folder, sizeof Folder)))});
+  Settings.Functions =
+      static_cast<abi::FunctionMode>(numberSetting(abi::FunctionsVariable));
+  Settings.MaxSize = numberSetting(abi::MaxSizeVariable);
+  arch::initialize();
+  chooseClock(numberSetting(abi::MonotonicVariable));
+  markStart();
+  loadFilter();
+  prepareThreads();
+  pthread_atfork(nullptr, nullptr, inForkedChild);
+  on_exit(atExit, nullptr);
+  CurrentPhase = Phase::Recording;
+}
+
+abi::FunctionMode functionMode() { return Settings.Functions; }
+const abi::ClockPair &startClock() { return StartClock; }
+std::string_view traceFolder() { return Settings.Folder; }
+std::string_view programPath() { return Settings.Program; }
+std::string_view processFolder() { return Folder; }
+
+bool openProcess() {
+  if (isRecording() && !Definitions.header())
+    if (const int Error = createProcess())
+      stopRecording(Error);
+  return isRecording();
+}
+
+void stopRecording(int Errno) { stop(abi::StopReason::SystemError, Errno); }
+
+bool charge(uint64_t Bytes) {
+  if (!Settings.MaxSize ||
+      (BytesWritten += Bytes) + MappingSize <= Settings.MaxSize)
+    return true;
+  stop(abi::StopReason::SizeLimit, 0);
+  return false;
+}
+
+void refund(uint64_t Bytes) { BytesWritten -= Bytes; }
+
+void countDropped() {
+  if (abi::StreamHeader *Header = Definitions.header(); Header && isRecording())
+    __atomic_fetch_add(&Header->DroppedEvents, 1, __ATOMIC_RELAXED);
+}
+
+void reportOmission(std::string_view Text) {
+  warn(Text);
+  define(abi::OmissionDef{Text});
+}
+
+void appendDefinition(const void *Data, size_t Size) {
+  // After a failure, a later definition would be read as the rest of this one.
+  static const abi::StreamHeader *Failed;
+  if (Failed == Definitions.header())
+    return;
+  if (const int Error = Definitions.append(Data, Size)) {
+    Failed = Definitions.header();
+    stopRecording(Error);
+  }
+}
+
+} // namespace instr::rt

@@ -1,0 +1,52 @@
+// The process's settings, folder and definitions, from start to fork and exit.
+#ifndef INSTR_RUNTIME_CORE_PROCESS_H
+#define INSTR_RUNTIME_CORE_PROCESS_H
+
+#include "abi/Definitions.h"
+#include "runtime/core/Critical.h"
+
+namespace instr::rt {
+
+enum class Phase : uint8_t { Unstarted, Recording, Stopped };
+extern std::atomic<Phase> CurrentPhase;
+
+/// Reads the settings. It runs on first use, since other libraries'
+/// constructors run before a preloaded one's.
+void start();
+
+inline bool isRecording() {
+  if (CurrentPhase.load(std::memory_order_acquire) == Phase::Unstarted)
+    start();
+  return CurrentPhase.load(std::memory_order_relaxed) == Phase::Recording;
+}
+
+abi::FunctionMode functionMode();
+const abi::ClockPair &startClock();
+std::string_view traceFolder();
+std::string_view programPath();
+
+/// Creates the process's folder, unless it has one. That waits for the first
+/// event, so that shells and launchers leave nothing. Needs a `Critical`.
+INSTR_EXPORT bool openProcess();
+std::string_view processFolder();
+
+/// Ends the recording for good, with one warning. What is written stays valid.
+INSTR_EXPORT void stopRecording(int Errno);
+/// Counts bytes against --max-size; false, and stopped, once it is reached.
+bool charge(uint64_t Bytes);
+void refund(uint64_t Bytes);
+void countDropped();
+/// Says on stderr and in the trace that something is not being recorded.
+INSTR_EXPORT void reportOmission(std::string_view Text);
+
+INSTR_EXPORT void appendDefinition(const void *Data, size_t Size);
+
+template <class Definition> void define(const Definition &Def) {
+  const Critical Guard;
+  if (openProcess())
+    abi::putDefinition(Def, appendDefinition);
+}
+
+} // namespace instr::rt
+
+#endif

@@ -1,0 +1,105 @@
+#include "runtime/core/Recorder.h"
+
+#include "runtime/core/Functions.h"
+#include "runtime/core/Process.h"
+
+#include <csignal>
+
+namespace instr::rt {
+
+using abi::EventKind;
+
+bool Recorder::prepare() {
+  if (T.State == Unopened)
+    openThread(T);
+  if (T.State != Ready && T.State != Inside)
+    countDropped();
+  return T.State == Ready;
+}
+
+void Recorder::release() {
+  while (T.State != Closed) {
+    if (T.DeferredCount)
+      replayDeferred(T, *this);
+    if (T.State == Closed)
+      return;
+    keepOrder();
+    T.State = Ready;
+    keepOrder();
+    if (!T.DeferredCount)
+      return;
+    T.State = reinterpret_cast<uintptr_t>(this);
+    keepOrder();
+  }
+}
+
+void Recorder::write(EventKind Kind, Fields Values) {
+  if (T.State == Closed ||
+      (T.Header->Window.Used >= WindowLimit && !flushWindow(T)))
+    return;
+  const uint64_t Time = std::max(Ticks, T.Last);
+  uint8_t *Window = windowOf(T.Header);
+  const uint8_t *End =
+      abi::putEvent(Window + T.Header->Window.Used, Kind, Time - T.Last,
+                    Values.begin(), Values.size());
+  T.Last = Time;
+  keepOrder();
+  T.Header->Window.Used = static_cast<uint32_t>(End - Window);
+  keepOrder();
+}
+
+// The order of the file and the shadow stack in these is the trampoline's.
+
+void Recorder::push(Frame F, EventKind Kind, Fields Values) {
+  if (T.Top == T.TopLimit && !growStack(T))
+    return;
+  T.Top[1] = F;
+  write(Kind, Values);
+  ++T.Top;
+}
+
+void Recorder::pop(EventKind Kind) {
+  --T.Top;
+  keepOrder();
+  write(Kind, {});
+}
+
+void Recorder::unwindTo(const Frame *Keep) {
+  if (Keep >= T.Top)
+    return;
+  T.Top -= T.Top - Keep;
+  keepOrder();
+  write(EventKind::Unwind, {T.depth()});
+}
+
+void Recorder::dropDeadFrames(uintptr_t Sp) {
+  // Addresses on different stacks say nothing about each other.
+  const Frame *Floor = T.Bottom + (T.InContext ? T.ContextDepth : 0);
+  if (T.Top <= Floor)
+    return;
+  const bool InHandler = isOnSignalStack(Sp);
+  const Frame *Keep = T.Top;
+  while (Keep > Floor && Keep->Sp < Sp &&
+         (!InHandler || isOnSignalStack(Keep->Sp)))
+    --Keep;
+  unwindTo(Keep);
+}
+
+bool isOnSignalStack(uintptr_t Address) {
+  stack_t Stack{};
+  return sys(SYS_sigaltstack, 0, &Stack) == 0 &&
+         Address - reinterpret_cast<uintptr_t>(Stack.ss_sp) < Stack.ss_size;
+}
+
+void abandonInterruptedRecord(Thread &T) {
+  if (T.State <= Inside)
+    return;
+  T.State = Ready;
+  if (Recorder Out(Recorder::When::WithLast); Out) {
+    // `Last` may be ahead of the file, and the shadow stack short of it.
+    Out.write(EventKind::SetClock, {T.Last});
+    Out.write(EventKind::Unwind, {T.depth()});
+  }
+}
+
+} // namespace instr::rt

@@ -1,0 +1,89 @@
+// Writes events to the calling thread's file and keeps its shadow stack.
+#ifndef INSTR_RUNTIME_CORE_RECORDER_H
+#define INSTR_RUNTIME_CORE_RECORDER_H
+
+#include "abi/Events.h"
+#include "runtime/core/Clock.h"
+#include "runtime/core/StreamWriter.h"
+#include "runtime/core/Thread.h"
+
+#include <algorithm>
+#include <initializer_list>
+
+namespace instr::rt {
+
+/// Any record fits while less than this is used.
+inline constexpr uint32_t WindowLimit = WindowSize - abi::MaxRecordSize;
+
+using Fields = std::initializer_list<uint64_t>;
+
+/// The right to write, held for a few records and never across a call out of
+/// the runtime. Test it before use: the thread may be closed or interrupted.
+class INSTR_EXPORT Recorder {
+public:
+  /// Whether the records get the time now, or that of the thread's last record.
+  enum class When : uint8_t { Now, WithLast };
+
+  explicit Recorder(When Time = When::Now) : T(InstrThread) {
+    if (T.State != Ready && !prepare())
+      return;
+    T.State = reinterpret_cast<uintptr_t>(this);
+    keepOrder();
+    Held = true;
+    Ticks = Time == When::Now ? readTicks() : 0;
+  }
+  Recorder(const Recorder &) = delete;
+  Recorder &operator=(const Recorder &) = delete;
+  ~Recorder() {
+    if (Held)
+      release();
+  }
+  explicit operator bool() const { return Held; }
+
+  void setTicks(uint64_t Value) { Ticks = Value; }
+  const Frame &top() const { return *T.Top; }
+
+  void write(abi::EventKind Kind, Fields Values);
+  /// Opens a frame with an event whose first field is the frame's region.
+  void push(Frame F, abi::EventKind Kind, Fields Values);
+  void push(Frame F) { push(F, abi::EventKind::Enter, {F.Region}); }
+  void pop(abi::EventKind Kind = abi::EventKind::Exit);
+  /// Closes the frames above `Keep`.
+  void unwindTo(const Frame *Keep);
+  /// Closes frames that were left without an exit, as shown by the stack having
+  /// shrunk past them: those at addresses below `Sp`.
+  void dropFramesBelow(uintptr_t Sp) {
+    if (T.Top->Sp < Sp)
+      dropDeadFrames(Sp);
+  }
+  /// Closes the innermost frame that `Matches`, after those above it.
+  void close(auto &&Matches, abi::EventKind Kind = abi::EventKind::Exit) {
+    for (const Frame *F = T.Top; F != T.Bottom; --F)
+      if (Matches(*F)) {
+        if (F != T.Top)
+          unwindTo(F);
+        pop(Kind);
+        return;
+      }
+  }
+
+private:
+  bool prepare();
+  void release();
+  void dropDeadFrames(uintptr_t Sp);
+
+  Thread &T;
+  uint64_t Ticks = 0;
+  bool Held = false;
+};
+
+/// Whether `Address` lies on the thread's signal stack. This is a system call.
+bool isOnSignalStack(uintptr_t Address);
+
+/// If a signal handler interrupted a record and will not return to it, makes
+/// the thread consistent and ready again.
+void abandonInterruptedRecord(Thread &T);
+
+} // namespace instr::rt
+
+#endif

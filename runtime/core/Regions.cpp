@@ -1,0 +1,154 @@
+#include "runtime/core/Regions.h"
+
+#include "runtime/core/Filter.h"
+#include "runtime/core/Functions.h"
+#include "runtime/core/Process.h"
+
+#include <cerrno>
+#include <new>
+
+namespace instr::rt {
+
+namespace {
+
+/// Blocks never move, so the table can be read without the lock.
+constexpr uint32_t BlockSize = 1024, BlockCount = 16384;
+Region *Blocks[BlockCount];
+uint32_t NextRegion = 1, NextModule = 1;
+
+void defineModule(const Module &M) {
+  define(abi::ModuleDef{M.Id, M.Path, M.BuildId});
+}
+
+Module *ownerOf(const abi::FunctionDescriptor &Function) {
+  Module *Unregistered = nullptr;
+  for (Module *M = firstModule(); M; M = M->Next)
+    if (M->contains(&Function) && M->EverRegistered) {
+      if (!M->Functions.empty())
+        return M;
+      if (!Unregistered)
+        Unregistered = M;
+    }
+  return Unregistered;
+}
+
+} // namespace
+
+Region &regionAt(uint32_t Id) { return Blocks[Id / BlockSize][Id % BlockSize]; }
+
+uint32_t defineRegion(abi::RegionDef Def, Module *Owner) {
+  const Critical Guard;
+  if (!openProcess())
+    return 0;
+  Def.Id = NextRegion;
+  const uint32_t Block = Def.Id / BlockSize;
+  if (Block < BlockCount && !Blocks[Block])
+    Blocks[Block] =
+        static_cast<Region *>(mapMemory(BlockSize * sizeof(Region)));
+  if (Block == BlockCount || !Blocks[Block]) {
+    stopRecording(ENOMEM);
+    return 0;
+  }
+  if (Owner && !Owner->Id) {
+    Owner->Id = NextModule++;
+    defineModule(*Owner);
+  }
+  Def.Module = Owner ? Owner->Id : 0;
+  new (&regionAt(Def.Id)) Region{Def, Owner, nullptr, 0, 0, false, {}};
+  keepOrder();
+  ++NextRegion;
+  define(Def);
+  return isRecording() ? Def.Id : 0;
+}
+
+void defineFunction(abi::FunctionDescriptor &Function,
+                    const abi::RegionDef &Def, Module *Owner) {
+  const uint32_t Id = defineRegion(Def, Owner);
+  if (!Id) {
+    Function.On = 0;
+    return;
+  }
+  regionAt(Id).Function = &Function;
+  // An excluded function gets no id, so a call under way is not recorded
+  // either.
+  if (Def.Purpose == abi::Role::Function && !passesFilter(Def.Name, Def.File))
+    switchOff(regionAt(Id), abi::OffReason::Filter);
+  else
+    __atomic_store_n(&Function.Region, Id, __ATOMIC_RELEASE);
+}
+
+void defineRegisteredFunction(abi::FunctionDescriptor &Function) {
+  const Critical Guard;
+  if (Function.Region || !Function.On)
+    return;
+  const bool IsTask = Function.Flags & abi::TaskBody;
+  Module *Owner = ownerOf(Function);
+  defineFunction(Function,
+                 {.Model = IsTask ? abi::Paradigm::OpenMP : abi::Paradigm::User,
+                  .Purpose = IsTask ? abi::Role::Task : abi::Role::Function,
+                  .Line = Function.Line,
+                  .EndLine = Function.EndLine,
+                  .Name = Function.Name.get(),
+                  .File = Function.File.get()},
+                 Owner);
+  if (Owner && Owner->Functions.empty())
+    forgetRegionsOf(*Owner);
+}
+
+void switchOff(Region &R, abi::OffReason Reason) {
+  const Critical Guard;
+  if (!R.Function || R.IsOff)
+    return;
+  __atomic_store_n(&R.Function->On, 0, __ATOMIC_RELAXED);
+  R.IsOff = true;
+  R.WhyOff = Reason;
+  define(abi::SwitchedOffDef{R.Def.Id, Reason, readTicks()});
+}
+
+void switchAllOff() {
+  for (const Module *M = firstModule(); M; M = M->Next)
+    for (abi::FunctionDescriptor &Function : M->Functions)
+      __atomic_store_n(&Function.On, 0, __ATOMIC_RELAXED);
+}
+
+void registerFunctions(Module &M,
+                       std::span<abi::FunctionDescriptor> Functions) {
+  const Critical Guard;
+  M.Functions = Functions;
+  M.EverRegistered = true;
+  if (!isRecording() || functionMode() == abi::FunctionMode::None)
+    return;
+  for (abi::FunctionDescriptor &Function : Functions) {
+    Function.Hook = Function.Flags & abi::CallsHooks
+                        ? reinterpret_cast<void *>(functionHook)
+                        : reinterpret_cast<void *>(instrTrampoline);
+    __atomic_store_n(&Function.On, 1, __ATOMIC_RELEASE);
+  }
+}
+
+void forgetRegionsOf(Module &M) {
+  const Critical Guard;
+  M.Functions = {};
+  for (uint32_t Id = 1; Id < NextRegion; ++Id)
+    if (Region &R = regionAt(Id); R.Owner == &M) {
+      R.Function = nullptr;
+      R.Def.File = R.Def.Caller = {};
+      if (R.Def.Purpose == abi::Role::Function ||
+          R.Def.Purpose == abi::Role::Task)
+        R.Def.Name = "(unloaded)";
+    }
+}
+
+void defineInheritedRegions() {
+  for (const Module *M = firstModule(); M; M = M->Next)
+    if (M->Id)
+      defineModule(*M);
+  for (uint32_t Id = 1; Id < NextRegion; ++Id) {
+    const Region &R = regionAt(Id);
+    define(R.Def);
+    if (R.IsOff && R.Function)
+      define(abi::SwitchedOffDef{Id, R.WhyOff, startClock().Ticks});
+  }
+}
+
+} // namespace instr::rt

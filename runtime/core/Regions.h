@@ -1,0 +1,52 @@
+// Gives functions and call sites their ids, and switches functions on and off.
+#ifndef INSTR_RUNTIME_CORE_REGIONS_H
+#define INSTR_RUNTIME_CORE_REGIONS_H
+
+#include "abi/Definitions.h"
+#include "runtime/core/Modules.h"
+
+namespace instr::rt {
+
+struct Region {
+  /// Kept for a forked child, which defines every region again.
+  abi::RegionDef Def;
+  Module *Owner;
+  /// Null for a site, and once the function's memory may be gone.
+  abi::FunctionDescriptor *Function;
+  /// Totals of the calls that overhead control has seen, from every thread. An
+  /// update that is lost to a race does no harm.
+  std::atomic<uint64_t> Calls, Ticks;
+  bool IsOff;
+  abi::OffReason WhyOff;
+};
+
+/// An id that is in a trace is always valid here.
+Region &regionAt(uint32_t Id);
+
+/// Returns the new region's id, or 0 if recording has stopped. The texts must
+/// last as long as `Owner` is loaded.
+INSTR_EXPORT uint32_t defineRegion(abi::RegionDef Def, Module *Owner);
+
+/// Defines a function and applies the filter. Needs a `Critical`.
+void defineFunction(abi::FunctionDescriptor &Function,
+                    const abi::RegionDef &Def, Module *Owner);
+void defineRegisteredFunction(abi::FunctionDescriptor &Function);
+
+/// The function's id, or 0 if this call is not to be recorded.
+inline uint32_t regionOf(abi::FunctionDescriptor &Function) {
+  if (!__atomic_load_n(&Function.Region, __ATOMIC_ACQUIRE))
+    defineRegisteredFunction(Function);
+  return Function.Region;
+}
+
+void switchOff(Region &R, abi::OffReason Reason);
+void switchAllOff();
+
+void registerFunctions(Module &M, std::span<abi::FunctionDescriptor> Functions);
+/// The module's memory is about to go, or has gone.
+void forgetRegionsOf(Module &M);
+void defineInheritedRegions();
+
+} // namespace instr::rt
+
+#endif

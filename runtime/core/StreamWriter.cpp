@@ -1,0 +1,134 @@
+#include "runtime/core/StreamWriter.h"
+
+#include "runtime/core/Clock.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <climits>
+#include <fcntl.h>
+#include <mutex>
+#include <sys/mman.h>
+
+namespace instr::rt {
+
+namespace {
+
+void sumWindow(abi::StreamHeader &Header) {
+  abi::ChunkHeader &Window = Header.Window;
+  const uint32_t Used = __atomic_load_n(&Window.Used, __ATOMIC_ACQUIRE);
+  Window.Checksum = abi::checksum(windowOf(&Header), Used, Window.BaseTicks);
+  keepOrder();
+  Window.Summed = Used;
+}
+
+} // namespace
+
+int StreamWriter::create(std::string_view Folder, std::string_view Name,
+                         uint64_t BaseTicks) {
+  Path = static_cast<char *>(mapMemory(PATH_MAX));
+  if (!Path)
+    return ENOMEM;
+  TextBuilder(Path, PATH_MAX) << Folder << "/" << Name;
+  const File Out(Path, O_RDWR | O_CREAT | O_EXCL);
+  // A store into a hole of a full disk would raise SIGBUS.
+  if (const int Error = Out.reserve(MappingSize)) {
+    sys(SYS_unlinkat, AT_FDCWD, Path, 0);
+    return Error;
+  }
+  const long Mapped = sys(SYS_mmap, 0, MappingSize, PROT_READ | PROT_WRITE,
+                          MAP_SHARED, Out.descriptor(), 0);
+  Shared = Mapped >= 0;
+  Sealed = false;
+  Header = static_cast<abi::StreamHeader *>(
+      Shared ? reinterpret_cast<void *>(Mapped) : mapMemory(MappingSize));
+  if (!Header)
+    return ENOMEM;
+  Header->Version = abi::FormatVersion;
+  Header->WindowSize = WindowSize;
+  Header->End = Header->Window.Offset = MappingSize;
+  Header->Window.BaseTicks = BaseTicks;
+  Header->Window.Clock = readClockPair();
+  keepOrder();
+  Header->Magic = abi::StreamMagic;
+  return publishHeader(Out);
+}
+
+int StreamWriter::publishHeader(const File &Out) const {
+  return Shared ? 0
+                : Out.writeAt(0, Header, sizeof *Header + Header->Window.Used);
+}
+
+int StreamWriter::flush(uint64_t NextBaseTicks) {
+  const std::lock_guard Guard(Busy);
+  if (Sealed)
+    return ESHUTDOWN;
+  abi::ChunkHeader &Window = Header->Window;
+  sumWindow(*Header);
+  const size_t Size = sizeof Window + Window.Used;
+  const File Out(Path, O_WRONLY);
+  if (const int Error = Out.writeAt(Header->End, &Window, Size))
+    return Error;
+  // From the first of these stores to the last, readers ignore the window.
+  Header->End += Size;
+  keepOrder();
+  Window.Used = Window.Summed = 0;
+  Window.BaseTicks = NextBaseTicks;
+  Window.Clock = readClockPair();
+  keepOrder();
+  Window.Offset = Header->End;
+  return publishHeader(Out);
+}
+
+int StreamWriter::append(const void *Data, size_t Size) {
+  for (const auto *Next = static_cast<const uint8_t *>(Data); Size;) {
+    if (Header->Window.Used == WindowSize)
+      if (const int Error = flush(0))
+        return Error;
+    const size_t Part = std::min(Size, WindowSize - Header->Window.Used);
+    std::copy_n(Next, Part, windowOf(Header) + Header->Window.Used);
+    keepOrder();
+    Header->Window.Used += Part;
+    Next += Part;
+    Size -= Part;
+  }
+  // Events that reach the disk must find their definitions there.
+  return Shared || Sealed ? 0 : publishHeader(File(Path, O_WRONLY));
+}
+
+bool StreamWriter::remapPrivately() {
+  return sys(SYS_mmap, Header, MappingSize, PROT_READ | PROT_WRITE,
+             MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) >= 0;
+}
+
+void StreamWriter::seal() {
+  const std::lock_guard Guard(Busy);
+  if (!Header || Sealed)
+    return;
+  Sealed = true;
+  sumWindow(*Header);
+  const File Out(Path, O_RDWR);
+  publishHeader(Out);
+  if (Header->End != MappingSize || !remapPrivately())
+    return;
+  // A stream that never filled its window gives the rest of it back.
+  abi::StreamHeader Final{};
+  if (Out.read(reinterpret_cast<char *>(&Final), sizeof Final).size() ==
+      sizeof Final)
+    sys(SYS_ftruncate, Out.descriptor(), sizeof Final + Final.Window.Used);
+}
+
+void StreamWriter::detach() {
+  if (Header)
+    remapPrivately();
+  Header = nullptr;
+  Busy.unlock();
+}
+
+void StreamWriter::release() {
+  unmapMemory(Header, MappingSize);
+  unmapMemory(Path, PATH_MAX);
+  Header = nullptr;
+  Path = nullptr;
+}
+
+} // namespace instr::rt

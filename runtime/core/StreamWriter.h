@@ -1,0 +1,52 @@
+// Writes one file in the format of abi/Stream.h.
+#ifndef INSTR_RUNTIME_CORE_STREAMWRITER_H
+#define INSTR_RUNTIME_CORE_STREAMWRITER_H
+
+#include "abi/Stream.h"
+#include "runtime/core/System.h"
+
+namespace instr::rt {
+
+inline constexpr size_t MappingSize = size_t{64} << 10;
+inline constexpr size_t WindowSize = MappingSize - sizeof(abi::StreamHeader);
+
+inline uint8_t *windowOf(abi::StreamHeader *Header) {
+  return reinterpret_cast<uint8_t *>(Header + 1);
+}
+
+/// Functions that return an int return 0 or an errno.
+class StreamWriter {
+public:
+  int create(std::string_view Folder, std::string_view Name,
+             uint64_t BaseTicks);
+  abi::StreamHeader *header() const { return Header; }
+
+  /// Appends the window to the file and empties it.
+  int flush(uint64_t NextBaseTicks);
+  /// For a stream of bytes, whose records may span chunks.
+  int append(const void *Data, size_t Size);
+
+  /// Completes the file. Another thread may be storing into the window: it goes
+  /// on harmlessly, into memory that is no longer the file's.
+  void seal();
+  /// In a forked child, lets go of the parent's file in the same way.
+  void detach();
+  /// Frees the memory, once nothing can store into it.
+  void release();
+
+private:
+  int publishHeader(const File &Out) const;
+  bool remapPrivately();
+
+  abi::StreamHeader *Header = nullptr;
+  char *Path = nullptr;
+  /// False where the file system allows no shared mapping. The window is then
+  /// plain memory, and a sudden end loses what it holds.
+  bool Shared = false;
+  bool Sealed = false;
+  SpinLock Busy;
+};
+
+} // namespace instr::rt
+
+#endif

@@ -1,0 +1,101 @@
+#include "runtime/core/System.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+namespace instr::rt {
+
+namespace {
+
+void *asAddress(long Result) {
+  return Result < 0 ? nullptr : reinterpret_cast<void *>(Result);
+}
+
+/// Passing `ulimit -f` would raise SIGXFSZ in the program.
+bool exceedsFileLimit(uint64_t Size) {
+  rlimit Limit{};
+  return sys(SYS_prlimit64, 0, RLIMIT_FSIZE, 0, &Limit) == 0 &&
+         Size > Limit.rlim_cur;
+}
+
+} // namespace
+
+void *mapMemory(size_t Size) {
+  return asAddress(sys(SYS_mmap, 0, Size, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+}
+
+void unmapMemory(void *Memory, size_t Size) {
+  if (Memory)
+    sys(SYS_munmap, Memory, Size);
+}
+
+void *growMemory(void *Memory, size_t OldSize, size_t NewSize) {
+  if (!Memory)
+    return mapMemory(NewSize);
+  return asAddress(sys(SYS_mremap, Memory, OldSize, NewSize, MREMAP_MAYMOVE));
+}
+
+File::File(const char *Path, int Flags)
+    : Descriptor(sys(SYS_openat, AT_FDCWD, Path, Flags | O_CLOEXEC, 0666)) {}
+
+File::~File() {
+  if (Descriptor >= 0)
+    sys(SYS_close, Descriptor);
+}
+
+int File::writeAt(uint64_t Offset, const void *Data, size_t Size) const {
+  if (error())
+    return error();
+  if (exceedsFileLimit(Offset + Size))
+    return EFBIG;
+  for (size_t Done = 0; Done < Size;) {
+    const long Written =
+        sys(SYS_pwrite64, Descriptor, static_cast<const char *>(Data) + Done,
+            Size - Done, Offset + Done);
+    if (Written > 0)
+      Done += Written;
+    else if (Written != -EINTR)
+      return Written ? static_cast<int>(-Written) : ENOSPC;
+  }
+  return 0;
+}
+
+int File::reserve(size_t Size) const {
+  // Writing zeros works on every file system, which fallocate does not, and
+  // it puts the pages in memory for the mapping that follows.
+  void *Zeros = mapMemory(Size);
+  const int Error = Zeros ? writeAt(0, Zeros, Size) : ENOMEM;
+  unmapMemory(Zeros, Size);
+  return Error;
+}
+
+std::string_view File::read(char *Buffer, size_t Size) const {
+  size_t Done = 0;
+  for (long Got = 1; Got > 0 && Done < Size; Done += std::max(Got, 0L))
+    Got = sys(SYS_pread64, Descriptor, Buffer + Done, Size - Done, Done);
+  return {Buffer, Done};
+}
+
+TextBuilder &TextBuilder::operator<<(std::string_view Text) {
+  const size_t Size = std::min(Text.size(), Room - Length);
+  std::copy_n(Text.data(), Size, Buffer + Length);
+  Length += Size;
+  Buffer[Length] = 0;
+  return *this;
+}
+
+TextBuilder &TextBuilder::operator<<(uint64_t Number) {
+  char Digits[20];
+  char *First = std::end(Digits);
+  do
+    *--First = static_cast<char>('0' + Number % 10);
+  while (Number /= 10);
+  return *this << std::string_view(First, std::end(Digits) - First);
+}
+
+} // namespace instr::rt

@@ -1,0 +1,80 @@
+// What the runtime keeps for each thread.
+#ifndef INSTR_RUNTIME_CORE_THREAD_H
+#define INSTR_RUNTIME_CORE_THREAD_H
+
+#include "abi/Stream.h"
+#include "runtime/core/System.h"
+
+namespace instr::rt {
+
+enum class FrameKind : uint32_t {
+  /// A function called by the trampoline, which relies on this being 0.
+  Guarded = 0,
+  /// A function that calls hooks.
+  Hooked = 1,
+  /// Adapters number their own kinds from here.
+  FirstOfAdapters = 2,
+};
+
+/// An entry of the shadow stack, which mirrors the frames open in the trace. It
+/// lets an exit that was missed (longjmp, an exception) be made up for.
+struct Frame {
+  /// An address in the frame; those of its callees are lower.
+  uintptr_t Sp;
+  uint32_t Region;
+  FrameKind Kind;
+};
+
+/// The values of `Thread::State`. Any other is the stack pointer of a writer
+/// that is in the middle of a record.
+enum ThreadState : uintptr_t {
+  Ready = 0,
+  Unopened = 1,
+  Closed = 2,
+  /// In the runtime's own code: what it calls is not the program's doing.
+  Inside = 3,
+};
+
+struct ThreadStorage;
+struct FunctionEvent;
+
+struct Thread {
+  uintptr_t State = Unopened;
+  abi::StreamHeader *Header = nullptr;
+  /// The time of the last record.
+  uint64_t Last = 0;
+  Frame *Top = nullptr, *TopLimit = nullptr;
+  /// The trampoline writes while less than this is used; 0 if it never may.
+  uint32_t FastLimit = 0;
+  /// Function events of signal handlers that interrupted a record.
+  uint32_t DeferredCount = 0;
+  FunctionEvent *Deferred = nullptr;
+
+  /// A sentinel above every real frame.
+  Frame *Bottom = nullptr;
+  /// While a makecontext stack runs: the depth at which its frames begin.
+  uint32_t ContextDepth = 0;
+  bool InContext = false;
+  ThreadStorage *Storage = nullptr;
+
+  uint32_t depth() const { return static_cast<uint32_t>(Top - Bottom); }
+};
+
+extern "C" INSTR_EXPORT constinit thread_local Thread InstrThread
+    __attribute__((tls_model("initial-exec")));
+
+/// Gives the thread its file, or marks it closed. Frames that a forked child
+/// inherits are written again as resumed.
+void openThread(Thread &T);
+/// Each returns false if it cannot, and has then closed the thread.
+bool flushWindow(Thread &T);
+bool growStack(Thread &T);
+
+/// Once per process, before any thread is opened.
+void prepareThreads();
+void sealAllThreads();
+void forgetThreadsInChild();
+
+} // namespace instr::rt
+
+#endif

@@ -1,0 +1,49 @@
+// What the core needs of the processor and of glibc's layout for it.
+#ifndef INSTR_RUNTIME_CORE_X86_64_ARCH_H
+#define INSTR_RUNTIME_CORE_X86_64_ARCH_H
+
+#include <csetjmp>
+#include <cstdint>
+
+namespace instr::rt::arch {
+
+inline uint64_t readCycles() { return __builtin_ia32_rdtsc(); }
+
+/// Returns the negated errno on failure, and leaves `errno` alone.
+inline long syscall(long Number, long A = 0, long B = 0, long C = 0, long D = 0,
+                    long E = 0, long F = 0) {
+  register long R10 asm("r10") = D;
+  register long R8 asm("r8") = E;
+  register long R9 asm("r9") = F;
+  asm volatile("syscall"
+               : "+a"(Number)
+               : "D"(A), "S"(B), "d"(C), "r"(R10), "r"(R8), "r"(R9)
+               : "rcx", "r11", "memory");
+  return Number;
+}
+
+/// The stack pointer that longjmp will restore. glibc stores it rotated and
+/// xored with the thread's pointer guard.
+inline uintptr_t jumpTarget(const __jmp_buf_tag *Buffer) {
+  uintptr_t Guard;
+  asm("mov %%fs:0x30, %0" : "=r"(Guard));
+  const auto Stored = static_cast<uintptr_t>(Buffer->__jmpbuf[6]);
+  return (Stored >> 17 | Stored << 47) ^ Guard;
+}
+
+/// Tells the trampoline how to save the vector registers on its slow path.
+void initialize();
+
+} // namespace instr::rt::arch
+
+extern "C" {
+/// Where the guard of a function that is on jumps to.
+void instrTrampoline();
+/// Calls `Function` with `Count` word-sized arguments; `Words` has at least 6.
+[[gnu::visibility("default")]] void
+instrCallWithWords(void *Function, void *const *Words, unsigned long Count);
+/// Calls `Function(Argument)` on the stack that ends at `Top`.
+void instrCallOnStack(void (*Function)(void *), void *Argument, void *Top);
+}
+
+#endif

@@ -1,0 +1,55 @@
+// Two ways to call a function that C++ cannot express; Arch.h declares them.
+
+.macro begin name
+        .globl  \name
+        .type   \name, @function
+\name:
+        .cfi_startproc
+        endbr64
+        push    %rbp
+        .cfi_def_cfa_offset 16
+        .cfi_offset %rbp, -16
+        mov     %rsp, %rbp
+        .cfi_def_cfa_register %rbp
+.endm
+
+.macro end name
+        leave
+        .cfi_def_cfa %rsp, 8
+        ret
+        .cfi_endproc
+        .size   \name, . - \name
+.endm
+
+        .text
+begin instrCallWithWords
+        mov     %rdi, %r11
+        mov     %rsi, %rax
+        cmp     $6, %rdx
+        jbe     2f
+        test    $1, %dl
+        jz      1f
+        push    $0                              // keeps the stack aligned
+1:      push    -8(%rax,%rdx,8)
+        dec     %rdx
+        cmp     $6, %rdx
+        ja      1b
+2:      mov     (%rax), %rdi
+        mov     8(%rax), %rsi
+        mov     16(%rax), %rdx
+        mov     24(%rax), %rcx
+        mov     32(%rax), %r8
+        mov     40(%rax), %r9
+        xor     %eax, %eax
+        call    *%r11
+end instrCallWithWords
+
+        .hidden instrCallOnStack
+begin instrCallOnStack
+        mov     %rdx, %rsp
+        mov     %rdi, %rax
+        mov     %rsi, %rdi
+        call    *%rax
+end instrCallOnStack
+
+        .section .note.GNU-stack, "", @progbits

@@ -1,0 +1,121 @@
+// The hooks of -finstrument-functions, which is how GCC's code is recorded.
+// Each function gets, at its first call, the descriptor that the pass would
+// have made.
+#include "runtime/core/Functions.h"
+#include "runtime/core/Process.h"
+#include "runtime/core/Regions.h"
+#include "runtime/dispatch/AddressMap.h"
+#include "runtime/dispatch/Dispatch.h"
+#include "runtime/dispatch/Loader.h"
+#include "runtime/dispatch/Symbols.h"
+
+#include <dlfcn.h>
+
+namespace instr::rt {
+
+using CompilerHook = void(void *Function, void *CallSite);
+INSTR_EXPORT CompilerHook enterHook asm("__cyg_profile_func_enter");
+INSTR_EXPORT CompilerHook exitHook asm("__cyg_profile_func_exit");
+
+namespace {
+
+struct HookedFunction {
+  abi::FunctionDescriptor Descriptor;
+  const Module *Owner;
+};
+
+AddressMap<HookedFunction> Functions;
+/// The hooks of a library of the program's, which ours would otherwise hide.
+std::atomic<CompilerHook *> NextEnter, NextExit;
+
+CompilerHook *findNextHook(const char *Symbol) {
+  void *Hook = dlsym(RTLD_NEXT, Symbol);
+  const Module *Libc = findModule(dlsym(RTLD_NEXT, "gnu_get_libc_version"));
+  return Libc && Libc->contains(Hook) ? nullptr
+                                      : reinterpret_cast<CompilerHook *>(Hook);
+}
+
+FunctionSymbol findSymbol(const Module *Owner, const void *Address) {
+  static std::atomic<SymbolFinder *> Finder;
+  static std::atomic<bool> Failed;
+  if (!Finder && !Failed) {
+    Finder = reinterpret_cast<SymbolFinder *>(
+        loadAdapter("libinstr-symbols.so", "instrFindSymbol"));
+    Failed = !Finder;
+    dlerror();
+  }
+  return Finder && Owner ? Finder.load()(*Owner, Address) : FunctionSymbol{};
+}
+
+[[gnu::noinline]] HookedFunction *describe(void *Address) {
+  // This also reads no thread-local storage before there is any.
+  if (!isRecording() && CurrentPhase == Phase::Unstarted)
+    return nullptr;
+  if (InstrThread.State == Inside)
+    return nullptr;
+  const Internal Outer;
+  static std::atomic<bool> Chained;
+  if (!Chained) {
+    NextExit = findNextHook("__cyg_profile_func_exit");
+    NextEnter = findNextHook("__cyg_profile_func_enter");
+    Chained = true;
+  }
+  const bool Wanted =
+      isRecording() && functionMode() != abi::FunctionMode::None;
+  Module *Owner = findModule(Address);
+  const FunctionSymbol Symbol =
+      Wanted ? findSymbol(Owner, Address) : FunctionSymbol{};
+
+  const Critical Guard;
+  const auto Key = reinterpret_cast<uintptr_t>(Address);
+  if (HookedFunction *Raced = Functions.find(Key))
+    return Raced;
+  auto *F =
+      static_cast<HookedFunction *>(allocateForever(sizeof(HookedFunction)));
+  if (!F)
+    return nullptr;
+  F->Owner = Owner;
+  F->Descriptor.On = Wanted;
+  if (Wanted)
+    defineFunction(F->Descriptor,
+                   {.Address = Key - (Owner ? Owner->Bias : 0),
+                    .Line = Symbol.Line,
+                    .Name = Symbol.Name ? Symbol.Name : "",
+                    .File = Symbol.File ? Symbol.File : ""},
+                   Owner);
+  Functions.insert(Key, F);
+  return F;
+}
+
+} // namespace
+
+void enterHook(void *Function, void *CallSite) {
+  HookedFunction *F = Functions.find(reinterpret_cast<uintptr_t>(Function));
+  if (!F)
+    F = describe(Function);
+  if (F && F->Descriptor.On)
+    submit(FunctionEvent::Action::EnterHooked, &F->Descriptor,
+           reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()));
+  if (CompilerHook *Next = NextEnter.load(std::memory_order_relaxed))
+    Next(Function, CallSite);
+}
+
+void exitHook(void *Function, void *CallSite) {
+  if (CompilerHook *Next = NextExit.load(std::memory_order_relaxed))
+    Next(Function, CallSite);
+  HookedFunction *F = Functions.find(reinterpret_cast<uintptr_t>(Function));
+  if (!F || !F->Descriptor.Region)
+    return;
+  const auto Sp = reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa());
+  const Thread &T = InstrThread;
+  if (F->Descriptor.On)
+    submit(FunctionEvent::Action::ExitHooked, &F->Descriptor, Sp);
+  else if (T.Top && T.Top->Region == F->Descriptor.Region)
+    submit(FunctionEvent::Action::ExitIfEntered, &F->Descriptor, Sp);
+}
+
+void forgetCompilerHooksOf(const Module &M) {
+  Functions.eraseIf([&](const HookedFunction &F) { return F.Owner == &M; });
+}
+
+} // namespace instr::rt

@@ -1,0 +1,146 @@
+#include "runtime/dispatch/Loader.h"
+
+#include "runtime/core/Process.h"
+
+#include <climits>
+#include <cstdlib>
+#include <dlfcn.h>
+#include <link.h>
+
+namespace instr::rt {
+
+namespace {
+
+struct Adapter {
+  abi::Paradigm Model;
+  const char *File;
+  /// The library that the adapter is compiled against. It suits only a process
+  /// that has that one loaded.
+  const char *Needs;
+};
+
+constexpr Adapter Adapters[] = {
+#define INSTR_ADAPTER(Model, File, Needs) {abi::Paradigm::Model, File, Needs},
+#include "Adapters.def"
+};
+
+constexpr const char *ParadigmNames[] = {"", "MPI", "OpenMP", "CUDA"};
+
+using HookFinder = void *(const char *Symbol);
+struct Choice {
+  std::atomic<bool> Failed;
+  std::atomic<HookFinder *> Finder;
+  std::atomic<const Module *> Library;
+} Chosen[abi::ParadigmCount];
+
+/// A handle that does not keep the library loaded for longer than it lives.
+class LoadedLibrary {
+public:
+  explicit LoadedLibrary(const char *Name)
+      : Handle(dlopen(Name, RTLD_LAZY | RTLD_NOLOAD)) {}
+  LoadedLibrary(const LoadedLibrary &) = delete;
+  LoadedLibrary &operator=(const LoadedLibrary &) = delete;
+  ~LoadedLibrary() {
+    if (Handle)
+      dlclose(Handle);
+  }
+  explicit operator bool() const { return Handle; }
+  /// Searches the library and those it needs.
+  void *find(const char *Symbol) const {
+    void *Found = Handle ? dlsym(Handle, Symbol) : nullptr;
+    return isInCore(Found) ? nullptr : Found;
+  }
+
+private:
+  void *Handle;
+};
+
+void *findInAnyLibrary(const char *Symbol) {
+  // The loader may not be called from its own iteration, so each round takes
+  // one name from it.
+  struct Cursor {
+    unsigned Skip;
+    const char *Name;
+  };
+  const auto Take = [](dl_phdr_info *Info, size_t, void *Data) {
+    auto &At = *static_cast<Cursor *>(Data);
+    At.Name = Info->dlpi_name;
+    return At.Skip-- == 0 ? 1 : 0;
+  };
+  for (unsigned Index = 1;; ++Index) {
+    Cursor At{Index, nullptr};
+    if (!dl_iterate_phdr(Take, &At))
+      return nullptr;
+    if (void *Found = LoadedLibrary(At.Name).find(Symbol))
+      return Found;
+  }
+}
+
+HookFinder *chooseAdapter(abi::Paradigm Model) {
+  const char *Cause = "instr was built without support for this library";
+  for (const Adapter &A : Adapters) {
+    if (A.Model != Model || (*A.Needs && !LoadedLibrary(A.Needs)))
+      continue;
+    if (void *Entry = loadAdapter(A.File, "instrFindHook"))
+      return reinterpret_cast<HookFinder *>(Entry);
+    const char *Error = dlerror();
+    Cause = Error ? Error : "its adapter cannot be loaded";
+  }
+  if (!Chosen[static_cast<unsigned>(Model)].Failed.exchange(true)) {
+    char Buffer[400];
+    TextBuilder Text(Buffer, sizeof Buffer);
+    Text << ParadigmNames[static_cast<unsigned>(Model)]
+         << " calls are not recorded: " << Cause;
+    reportOmission(Text.text());
+  }
+  return nullptr;
+}
+
+} // namespace
+
+void *resolveFor(const Module *From, const char *Symbol) {
+  const Internal Guard;
+  // The loader's own order: the global scope, then what came in with the caller
+  // under RTLD_LOCAL.
+  void *Found = dlsym(RTLD_NEXT, Symbol);
+  if (!Found && From && !From->Name.empty())
+    Found = LoadedLibrary(From->Name.data()).find(Symbol);
+  if (!Found)
+    Found = findInAnyLibrary(Symbol);
+  dlerror();
+  return Found;
+}
+
+void *loadAdapter(const char *File, const char *Entry) {
+  const Internal Guard;
+  const Module *Core = findModule(__ehdr_start);
+  auto *Path = static_cast<char *>(mapMemory(PATH_MAX));
+  if (!Core || !Path)
+    return nullptr;
+  TextBuilder(Path, PATH_MAX)
+      << std::string_view(Core->Path.data(), Core->Path.rfind('/') + 1) << File;
+  void *Library = dlopen(Path, RTLD_NOW | RTLD_LOCAL);
+  unmapMemory(Path, PATH_MAX);
+  return Library ? dlsym(Library, Entry) : nullptr;
+}
+
+void *findHook(const abi::ApiFunction &Api) {
+  Choice &C = Chosen[static_cast<unsigned>(Api.Model)];
+  if (!C.Finder && !C.Failed) {
+    if (HookFinder *Finder = chooseAdapter(Api.Model)) {
+      C.Library = findModule(reinterpret_cast<void *>(Finder));
+      C.Finder = Finder;
+    }
+    dlerror();
+  }
+  return C.Finder ? C.Finder.load()(Api.Symbol) : nullptr;
+}
+
+bool isAdapter(const Module *M) {
+  for (const Choice &C : Chosen)
+    if (M && C.Library == M)
+      return true;
+  return false;
+}
+
+} // namespace instr::rt

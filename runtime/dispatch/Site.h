@@ -1,0 +1,69 @@
+// A place that calls an API function. Rewritten and interposed calls both come
+// to one, so an adapter need not tell them apart.
+#ifndef INSTR_RUNTIME_DISPATCH_SITE_H
+#define INSTR_RUNTIME_DISPATCH_SITE_H
+
+#include "abi/Api.h"
+#include "runtime/core/Modules.h"
+#include "runtime/core/Thread.h"
+
+namespace instr::rt {
+
+struct Site {
+  const abi::ApiFunction *Api;
+  /// What the call would have reached without instr; null if nothing.
+  void *Real;
+  /// The adapter's hook; null if calls from here are not recorded.
+  void *Hook;
+  Module *Owner;
+  /// One of these is set: by the pass, or for an interposed call.
+  const abi::SiteDescriptor *Descriptor;
+  const void *Address;
+  /// The adapter's, for what it looks up once per site.
+  std::atomic<void *> Cache;
+  /// One call may open several regions, such as a team's and its loop's.
+  std::atomic<uint32_t> Regions[abi::RoleCount];
+};
+
+struct CallState {
+  /// Sites on their way from `instrDispatch` to a hook. A signal handler may
+  /// come between the two and make a call itself.
+  Site *Announced[4];
+  unsigned AnnouncedCount;
+  /// The program's function that an adapter is calling, if any. A tail call out
+  /// of it has no return address of the program's to identify its site.
+  const void *Callback;
+};
+extern "C" INSTR_EXPORT constinit thread_local CallState InstrCalls
+    __attribute__((tls_model("initial-exec")));
+
+inline Site &takeSite() {
+  Site *S = InstrCalls.Announced[(InstrCalls.AnnouncedCount - 1) % 4];
+  keepOrder();
+  --InstrCalls.AnnouncedCount;
+  return *S;
+}
+
+INSTR_EXPORT uint32_t defineSite(Site &S, abi::Role Purpose);
+
+/// 0 if recording has stopped.
+inline uint32_t regionOf(Site &S, abi::Role Purpose) {
+  const uint32_t Id =
+      S.Regions[static_cast<unsigned>(Purpose)].load(std::memory_order_acquire);
+  return Id ? Id : defineSite(S, Purpose);
+}
+
+/// The definition of `Symbol` that code in `From` would be bound to without
+/// instr, or null.
+INSTR_EXPORT void *resolveFor(const Module *From, const char *Symbol);
+
+/// The frames that adapters open: a call into a paradigm's library, and kinds
+/// of their own, which `Serial` numbers from 1.
+constexpr FrameKind frameKind(abi::Paradigm Model, uint32_t Serial = 0) {
+  return FrameKind{static_cast<uint32_t>(FrameKind::FirstOfAdapters) +
+                   static_cast<uint32_t>(Model) + (Serial << 8)};
+}
+
+} // namespace instr::rt
+
+#endif

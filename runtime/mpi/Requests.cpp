@@ -1,0 +1,117 @@
+#include "runtime/mpi/Requests.h"
+
+#include "runtime/core/Process.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <mutex>
+
+namespace instr::rt::mpi {
+
+namespace {
+
+/// Chained buckets over one array of nodes, so that any number of operations
+/// with one handle costs the same per operation. Index 0 ends a chain.
+class RequestTable {
+public:
+  bool add(uintptr_t Handle, Pending Operation) {
+    if (!Free && !grow())
+      return false;
+    const uint32_t Index = Free;
+    Free = Nodes[Index].Next;
+    Nodes[Index] = {Handle, Operation, 0};
+    link(Index);
+    return true;
+  }
+
+  /// The newest operation with the handle and an id below `Before`. An older
+  /// one may be stale: completed by a call that is not recorded.
+  Pending take(uintptr_t Handle, uint64_t Before) {
+    if (!Size)
+      return {};
+    for (uint32_t *Link = &bucket(Handle); *Link; Link = &Nodes[*Link].Next) {
+      const uint32_t Index = *Link;
+      Node &N = Nodes[Index];
+      if (N.Handle != Handle || N.Operation.Id >= Before)
+        continue;
+      *Link = N.Next;
+      N.Next = Free;
+      Free = Index;
+      return N.Operation;
+    }
+    return {};
+  }
+
+private:
+  struct Node {
+    uintptr_t Handle;
+    Pending Operation;
+    uint32_t Next;
+  };
+
+  static size_t bytesFor(uint32_t Count) {
+    return Count * (sizeof(Node) + sizeof(uint32_t));
+  }
+  uint32_t &bucket(uintptr_t Handle) const {
+    return reinterpret_cast<uint32_t *>(
+        Nodes + Size)[(Handle * 0x9e3779b97f4a7c15 >> 32) & (Size - 1)];
+  }
+  void link(uint32_t Index) {
+    uint32_t &First = bucket(Nodes[Index].Handle);
+    Nodes[Index].Next = First;
+    First = Index;
+  }
+
+  /// Called only when every node is in use.
+  bool grow() {
+    Node *Old = Nodes;
+    const uint32_t OldSize = Size, NewSize = Size ? 2 * Size : 256;
+    auto *New = static_cast<Node *>(mapMemory(bytesFor(NewSize)));
+    if (!New)
+      return false;
+    Nodes = New;
+    Size = NewSize;
+    const uint32_t FirstFree = std::max(OldSize, 1U);
+    if (Old) {
+      std::copy_n(Old, OldSize, Nodes);
+      std::sort(Nodes + 1, Nodes + OldSize, [](const Node &A, const Node &B) {
+        return A.Operation.Id < B.Operation.Id;
+      });
+    }
+    for (uint32_t I = 1; I < FirstFree; ++I)
+      link(I);
+    for (uint32_t I = Size - 1; I >= FirstFree; --I) {
+      Nodes[I].Next = Free;
+      Free = I;
+    }
+    unmapMemory(Old, bytesFor(OldSize));
+    return true;
+  }
+
+  Node *Nodes = nullptr;
+  uint32_t Size = 0, Free = 0;
+};
+
+RequestTable Table;
+SpinLock Lock;
+std::atomic<uint64_t> NextId{1};
+
+} // namespace
+
+uint64_t remember(MPI_Request Request, uint32_t Comm, bool IsReceive) {
+  const std::lock_guard Guard(Lock);
+  const uint64_t Id = nextRequestId();
+  NextId.store(Id + 1, std::memory_order_relaxed);
+  if (!Table.add(wordOf(Request), {Id, Comm, IsReceive}))
+    stopRecording(ENOMEM);
+  return Id;
+}
+
+uint64_t nextRequestId() { return NextId.load(std::memory_order_relaxed); }
+
+Pending take(MPI_Request Request, uint64_t Before) {
+  const std::lock_guard Guard(Lock);
+  return Table.take(wordOf(Request), Before);
+}
+
+} // namespace instr::rt::mpi
