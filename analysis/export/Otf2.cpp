@@ -1,0 +1,86 @@
+// Opens and closes the archive, and gives libotf2 its callbacks.
+#include "analysis/export/Otf2.h"
+
+#include "analysis/export/Otf2Plan.h"
+#include "analysis/reader/Error.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <mutex>
+#include <otf2/OTF2_Pthread_Locks.h>
+
+namespace instr {
+
+namespace {
+
+std::mutex ComplaintLock;
+std::string FirstComplaint;
+
+OTF2_ErrorCode keepComplaint(void *, const char *, uint64_t, const char *,
+                             OTF2_ErrorCode Code, const char *, va_list) {
+  const std::lock_guard Guard(ComplaintLock);
+  if (FirstComplaint.empty() && Code > OTF2_SUCCESS)
+    FirstComplaint = OTF2_Error_GetDescription(Code);
+  return Code;
+}
+
+/// Each writer gets one chunk, and flushes when it is refused a second. Left to
+/// itself, libotf2 takes 128 MiB for each location.
+void *allocateChunk(void *, OTF2_FileType, OTF2_LocationRef, void **Held,
+                    uint64_t Size) {
+  return *Held ? nullptr : *Held = malloc(Size);
+}
+
+void freeChunk(void *, OTF2_FileType, OTF2_LocationRef, void **Held, bool) {
+  free(*Held);
+  *Held = nullptr;
+}
+
+OTF2_FlushType alwaysFlush(void *, OTF2_FileType, OTF2_LocationRef, void *,
+                           bool) {
+  return OTF2_FLUSH;
+}
+
+} // namespace
+
+void failOtf2() {
+  const std::lock_guard Guard(ComplaintLock);
+  throw Error("cannot write the OTF2 archive: {}",
+              FirstComplaint.empty() ? "libotf2 failed" : FirstComplaint);
+}
+
+Survey exportOtf2(const Trace &T, const std::filesystem::path &Folder) {
+  if (T.Processes.empty())
+    throw Error("there is nothing to export: {}",
+                T.Faults.empty() ? "the trace holds no events" : T.Faults[0]);
+  Otf2Plan Plan = planOtf2(T);
+  OTF2_Error_RegisterCallback(keepComplaint, nullptr);
+  // The group of all locations must fit in one chunk.
+  const uint64_t DefinitionChunk =
+      std::clamp<uint64_t>(10 * Plan.EventCounts.size() + (1 << 20),
+                           OTF2_CHUNK_SIZE_MIN, OTF2_CHUNK_SIZE_MAX);
+  // After a failure the archive is not closed: libotf2 would write to it again.
+  OTF2_Archive *Archive = check(OTF2_Archive_Open(
+      Folder.c_str(), "traces", OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
+      DefinitionChunk, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE));
+  static constexpr OTF2_FlushCallbacks Flushing{alwaysFlush, nullptr};
+  static constexpr OTF2_MemoryCallbacks Memory{allocateChunk, freeChunk};
+  check(OTF2_Archive_SetFlushCallbacks(Archive, &Flushing, nullptr));
+  check(OTF2_Archive_SetMemoryCallbacks(Archive, &Memory, nullptr));
+  check(OTF2_Archive_SetSerialCollectiveCallbacks(Archive));
+  check(OTF2_Pthread_Archive_SetLockingCallbacks(Archive, nullptr));
+  check(OTF2_Archive_SetCreator(Archive, "instr " INSTR_VERSION));
+
+  Survey Run;
+  writeOtf2Events(Archive, T, Plan, Run);
+  writeOtf2Definitions(Archive, T, Plan, Run.End);
+  check(OTF2_Archive_SetDescription(
+      Archive, fmt::format("{}", fmt::join(Run.notes(T), " ")).c_str()));
+  check(OTF2_Archive_Close(Archive));
+  // libotf2 does not pass on every failure to write.
+  if (!FirstComplaint.empty())
+    failOtf2();
+  return Run;
+}
+
+} // namespace instr

@@ -1,0 +1,18 @@
+// Exports a trace as an OTF2 archive, through libotf2.
+#ifndef INSTR_ANALYSIS_EXPORT_OTF2_H
+#define INSTR_ANALYSIS_EXPORT_OTF2_H
+
+#include "analysis/model/Survey.h"
+
+namespace instr {
+
+/// What an archive puts in its folder, with the anchor last.
+inline constexpr const char *Otf2Entries[] = {"traces", "traces.def",
+                                              "traces.otf2"};
+
+/// `Folder` must exist and hold none of those. Throws an `Error` on failure.
+Survey exportOtf2(const Trace &T, const std::filesystem::path &Folder);
+
+} // namespace instr
+
+#endif

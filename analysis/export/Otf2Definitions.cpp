@@ -1,0 +1,234 @@
+// Writes the global definitions of an OTF2 archive, in the order and with the
+// conventions that Vampir and Scalasca rely on.
+#include "analysis/export/Otf2Plan.h"
+#include "analysis/model/Names.h"
+#include "analysis/render/Format.h"
+
+#include <fmt/core.h>
+#include <map>
+#include <numeric>
+#include <unordered_map>
+
+namespace instr {
+
+namespace {
+
+OTF2_RegionRole roleOf(abi::Role Purpose) {
+  using abi::Role;
+  switch (Purpose) {
+  case Role::PointToPoint:
+    return OTF2_REGION_ROLE_POINT2POINT;
+  case Role::Barrier:
+    return OTF2_REGION_ROLE_BARRIER;
+  case Role::OneToAll:
+    return OTF2_REGION_ROLE_COLL_ONE2ALL;
+  case Role::AllToOne:
+    return OTF2_REGION_ROLE_COLL_ALL2ONE;
+  case Role::AllToAll:
+    return OTF2_REGION_ROLE_COLL_ALL2ALL;
+  case Role::OtherCollective:
+    return OTF2_REGION_ROLE_COLL_OTHER;
+  case Role::Parallel:
+    return OTF2_REGION_ROLE_PARALLEL;
+  case Role::Loop:
+    return OTF2_REGION_ROLE_LOOP;
+  case Role::Sections:
+    return OTF2_REGION_ROLE_SECTIONS;
+  case Role::ImplicitBarrier:
+    return OTF2_REGION_ROLE_IMPLICIT_BARRIER;
+  case Role::Task:
+    return OTF2_REGION_ROLE_TASK;
+  case Role::Allocate:
+    return OTF2_REGION_ROLE_ALLOCATE;
+  case Role::Deallocate:
+    return OTF2_REGION_ROLE_DEALLOCATE;
+  case Role::Transfer:
+    return OTF2_REGION_ROLE_DATA_TRANSFER;
+  case Role::Launch:
+  case Role::Synchronize:
+  case Role::Reduction:
+    return OTF2_REGION_ROLE_WRAPPER;
+  default:
+    return OTF2_REGION_ROLE_FUNCTION;
+  }
+}
+
+struct ParadigmRow {
+  OTF2_Paradigm Id;
+  const char *Name;
+  OTF2_ParadigmClass Class;
+};
+/// By `abi::Paradigm`.
+constexpr ParadigmRow Paradigms[abi::ParadigmCount] = {
+    {OTF2_PARADIGM_COMPILER, nullptr, 0},
+    {OTF2_PARADIGM_MPI, "MPI", OTF2_PARADIGM_CLASS_PROCESS},
+    {OTF2_PARADIGM_OPENMP, "OpenMP", OTF2_PARADIGM_CLASS_THREAD_FORK_JOIN},
+    {OTF2_PARADIGM_CUDA, "CUDA", OTF2_PARADIGM_CLASS_ACCELERATOR}};
+
+std::vector<uint64_t> countUpTo(size_t Size) {
+  std::vector<uint64_t> Numbers(Size);
+  std::iota(Numbers.begin(), Numbers.end(), 0);
+  return Numbers;
+}
+
+class DefinitionWriter {
+public:
+  DefinitionWriter(OTF2_GlobalDefWriter *Out, const Trace &T,
+                   const Otf2Plan &Plan)
+      : Out(Out), T(T), Plan(Plan) {}
+
+  void writeParadigms() {
+    bool IsUsed[abi::ParadigmCount] = {};
+    for (const Region &R : T.Regions)
+      IsUsed[static_cast<unsigned>(R.Model)] = true;
+    for (unsigned I = 0; I < abi::ParadigmCount; ++I)
+      if (const ParadigmRow &Row = Paradigms[I]; IsUsed[I] && Row.Name)
+        check(OTF2_GlobalDefWriter_WriteParadigm(Out, Row.Id, text(Row.Name),
+                                                 Row.Class));
+  }
+
+  void writeLocations() {
+    std::vector<const Process *> ByRank(T.Ranks);
+    for (const Process &P : T.Processes)
+      ByRank[P.Rank] = &P;
+    writeNode(0, "machine", "machine", OTF2_UNDEFINED_SYSTEM_TREE_NODE,
+              OTF2_SYSTEM_TREE_DOMAIN_MACHINE);
+    std::map<std::string, OTF2_SystemTreeNodeRef> Hosts;
+    for (uint32_t Rank = 0; Rank < T.Ranks; ++Rank) {
+      const Process *P = ByRank[Rank];
+      const auto [Host, IsNew] =
+          Hosts.try_emplace(P ? P->Host : "not recorded", Hosts.size() + 1);
+      if (IsNew)
+        writeNode(Host->second, Host->first, "node", 0,
+                  OTF2_SYSTEM_TREE_DOMAIN_SHARED_MEMORY);
+      const std::string Name =
+          P && !P->UsesMpi ? fmt::format("{} {}", baseName(P->Program), P->Pid)
+                           : fmt::format("MPI Rank {}", Rank);
+      check(OTF2_GlobalDefWriter_WriteLocationGroup(
+          Out, Rank, text(Name), OTF2_LOCATION_GROUP_TYPE_PROCESS, Host->second,
+          OTF2_UNDEFINED_LOCATION_GROUP));
+    }
+    for (uint32_t Rank = 0; Rank < T.Ranks; ++Rank)
+      for (uint64_t First = Plan.FirstLocation[Rank], Id = First;
+           Id < Plan.FirstLocation[Rank + 1]; ++Id)
+        check(OTF2_GlobalDefWriter_WriteLocation(
+            Out, Id,
+            text(Id == First ? "Master thread"
+                             : fmt::format("Thread {}", Id - First)),
+            OTF2_LOCATION_TYPE_CPU_THREAD, Plan.EventCounts[Id], Rank));
+  }
+
+  void writeRegions() {
+    for (uint32_t Id = 0; Id < T.Regions.size(); ++Id) {
+      const Region &R = T.Regions[Id];
+      const ParadigmRow &Row = Paradigms[static_cast<unsigned>(R.Model)];
+      // Scalasca knows MPI's regions by this "file".
+      const std::string File = R.File.empty() && Row.Name ? Row.Name : R.File;
+      check(OTF2_GlobalDefWriter_WriteRegion(
+          Out, Id, text(R.Name), text(R.Symbol), text(""), roleOf(R.Purpose),
+          Row.Id, OTF2_REGION_FLAG_NONE, text(File), R.Line,
+          std::max(R.Line, R.EndLine)));
+    }
+  }
+
+  void writeMpiComms() {
+    if (T.MpiRanks)
+      writeGroup(OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI,
+                 {Plan.FirstLocation.begin(),
+                  Plan.FirstLocation.begin() + T.MpiRanks});
+    const auto GroupOf = [&](std::vector<uint32_t> Members) {
+      std::erase(Members, None);
+      return writeGroup(OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_MPI,
+                        {Members.begin(), Members.end()});
+    };
+    for (uint32_t Id = 0; Id < T.Comms.size(); ++Id) {
+      const Communicator &C = T.Comms[Id];
+      const OTF2_StringRef Name =
+          text(C.Shape == abi::CommKind::World  ? "MPI_COMM_WORLD"
+               : C.Shape == abi::CommKind::Self ? "MPI_COMM_SELF"
+                                                : fmt::format("Comm {}", Id));
+      const OTF2_GroupRef Group =
+          C.Shape == abi::CommKind::Self
+              ? writeGroup(OTF2_GROUP_TYPE_COMM_SELF, OTF2_PARADIGM_MPI, {})
+              : GroupOf(C.Members);
+      const OTF2_CommRef Parent =
+          C.Parent == None ? OTF2_UNDEFINED_COMM : C.Parent;
+      check(C.Shape == abi::CommKind::Inter
+                ? OTF2_GlobalDefWriter_WriteInterComm(
+                      Out, Id, Name, Group, GroupOf(C.OtherMembers),
+                      OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE)
+                : OTF2_GlobalDefWriter_WriteComm(Out, Id, Name, Group, Parent,
+                                                 OTF2_COMM_FLAG_NONE));
+    }
+  }
+
+  void writeTeams() {
+    if (Plan.TeamComms.empty())
+      return;
+    writeGroup(OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_OPENMP,
+               countUpTo(Plan.EventCounts.size()));
+    auto Id = static_cast<OTF2_CommRef>(T.Comms.size());
+    for (const Otf2Plan::TeamComm &Team : Plan.TeamComms)
+      check(OTF2_GlobalDefWriter_WriteComm(
+          Out, Id++, text("Thread team"),
+          writeGroup(OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_OPENMP,
+                     Team.Locations),
+          Team.Parent, OTF2_COMM_FLAG_NONE));
+  }
+
+private:
+  /// Defines the string at its first use.
+  OTF2_StringRef text(const std::string &Text) {
+    const auto [Found, IsNew] = Strings.try_emplace(Text, Strings.size());
+    constexpr size_t Longest = 100000;
+    if (IsNew)
+      check(OTF2_GlobalDefWriter_WriteString(
+          Out, Found->second, printable(Text.substr(0, Longest)).c_str()));
+    return Found->second;
+  }
+
+  void writeNode(OTF2_SystemTreeNodeRef Id, const std::string &Name,
+                 const char *Class, OTF2_SystemTreeNodeRef Parent,
+                 OTF2_SystemTreeDomain Domain) {
+    check(OTF2_GlobalDefWriter_WriteSystemTreeNode(Out, Id, text(Name),
+                                                   text(Class), Parent));
+    check(OTF2_GlobalDefWriter_WriteSystemTreeNodeDomain(Out, Id, Domain));
+  }
+
+  OTF2_GroupRef writeGroup(OTF2_GroupType Type, OTF2_Paradigm Paradigm,
+                           const std::vector<uint64_t> &Members) {
+    const auto [Found, IsNew] =
+        Groups.try_emplace({Type, Paradigm, Members}, Groups.size());
+    if (IsNew)
+      check(OTF2_GlobalDefWriter_WriteGroup(Out, Found->second, text(""), Type,
+                                            Paradigm, OTF2_GROUP_FLAG_NONE,
+                                            Members.size(), Members.data()));
+    return Found->second;
+  }
+
+  OTF2_GlobalDefWriter *Out;
+  const Trace &T;
+  const Otf2Plan &Plan;
+  std::unordered_map<std::string, OTF2_StringRef> Strings;
+  std::map<std::tuple<OTF2_GroupType, OTF2_Paradigm, std::vector<uint64_t>>,
+           OTF2_GroupRef>
+      Groups;
+};
+
+} // namespace
+
+void writeOtf2Definitions(OTF2_Archive *Archive, const Trace &T,
+                          const Otf2Plan &Plan, Time End) {
+  OTF2_GlobalDefWriter *Out = check(OTF2_Archive_GetGlobalDefWriter(Archive));
+  check(OTF2_GlobalDefWriter_WriteClockProperties(Out, 1000000000, 0, End + 1,
+                                                  T.Origin));
+  DefinitionWriter Writer(Out, T, Plan);
+  Writer.writeParadigms();
+  Writer.writeLocations();
+  Writer.writeRegions();
+  Writer.writeMpiComms();
+  Writer.writeTeams();
+  check(OTF2_Archive_CloseGlobalDefWriter(Archive, Out));
+}
+
+} // namespace instr

@@ -1,0 +1,56 @@
+// What the OTF2 export settles before it writes events: locations and teams.
+#ifndef INSTR_ANALYSIS_EXPORT_OTF2PLAN_H
+#define INSTR_ANALYSIS_EXPORT_OTF2PLAN_H
+
+#include "analysis/model/Survey.h"
+
+#include <otf2/otf2.h>
+
+namespace instr {
+
+struct Otf2Plan {
+  /// By rank, and one more. A rank that was not recorded has one empty
+  /// location, because communicators name it.
+  std::vector<uint64_t> FirstLocation;
+  /// By location; filled as the events are written.
+  std::vector<uint64_t> EventCounts;
+
+  /// By communicator. One with members in another job cannot be defined, so its
+  /// messages are left out.
+  std::vector<bool> IsNameable;
+
+  /// Teams with the same threads and parent are one communicator. These follow
+  /// the trace's own, parents first.
+  struct TeamComm {
+    std::vector<uint64_t> Locations;
+    OTF2_CommRef Parent;
+  };
+  std::vector<TeamComm> TeamComms;
+  /// By rank and `Team::Ordinal`: an index into `TeamComms`.
+  std::vector<std::vector<uint32_t>> Teams;
+};
+
+/// A team's first record must name all its members, so this reads the events of
+/// the processes that use OpenMP.
+Otf2Plan planOtf2(const Trace &T);
+
+void writeOtf2Events(OTF2_Archive *Archive, const Trace &T, Otf2Plan &Plan,
+                     Survey &Run);
+void writeOtf2Definitions(OTF2_Archive *Archive, const Trace &T,
+                          const Otf2Plan &Plan, Time End);
+
+/// Throws an `Error` with libotf2's first complaint.
+[[noreturn]] void failOtf2();
+inline void check(OTF2_ErrorCode Code) {
+  if (Code != OTF2_SUCCESS)
+    failOtf2();
+}
+template <class T> T *check(T *Handle) {
+  if (!Handle)
+    failOtf2();
+  return Handle;
+}
+
+} // namespace instr
+
+#endif

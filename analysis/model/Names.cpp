@@ -1,0 +1,78 @@
+#include "analysis/model/Names.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cxxabi.h>
+#include <memory>
+
+namespace instr {
+
+namespace {
+
+/// flang writes each scope as a capital letter and a name in lower case:
+/// _QMsolverFstepPinner is `inner` in `step` in module `solver`.
+std::string demangleFlang(std::string_view Symbol) {
+  std::string Name;
+  for (const char C : Symbol.substr(2))
+    if (C < 'A' || C > 'Z')
+      Name += C;
+    else if (!Name.empty() && Name.back() != ':')
+      Name += "::";
+  return Name;
+}
+
+} // namespace
+
+std::string demangle(std::string_view Symbol) {
+  std::string Text(Symbol);
+  if (Symbol.starts_with("_Z")) {
+    const std::unique_ptr<char, decltype(&free)> Name(
+        __cxxabiv1::__cxa_demangle(Text.c_str(), nullptr, nullptr, nullptr),
+        free);
+    return Name ? Name.get() : Text;
+  }
+  if (Symbol == "_QQmain")
+    return "MAIN";
+  if (Symbol.starts_with("_QM") || Symbol.starts_with("_QF") ||
+      Symbol.starts_with("_QP"))
+    return demangleFlang(Symbol);
+  constexpr std::string_view InModule = "_MOD_";
+  if (const size_t At = Text.find(InModule);
+      Symbol.starts_with("__") && At != std::string::npos && At > 2)
+    return Text.replace(At, InModule.size(), "::").substr(2);
+  return Text;
+}
+
+std::string plainApiName(std::string_view Symbol) {
+  if (Symbol.starts_with("__cuda"))
+    Symbol.remove_prefix(2);
+  for (const std::string_view Suffix : {"_ptsz", "_ptds", "_v2"})
+    if (Symbol.ends_with(Suffix))
+      Symbol.remove_suffix(Suffix.size());
+  return std::string(Symbol);
+}
+
+std::string quoteForShell(const std::vector<std::string> &Words) {
+  constexpr std::string_view Plain = "%+,-./:=@_";
+  std::string Line;
+  for (const std::string &Word : Words) {
+    Line += Line.empty() ? "" : " ";
+    if (!Word.empty() && std::ranges::all_of(Word, [&](unsigned char C) {
+          return isalnum(C) || Plain.find(static_cast<char>(C)) != Plain.npos;
+        })) {
+      Line += Word;
+      continue;
+    }
+    Line += '\'';
+    for (const char C : Word)
+      Line += C == '\'' ? "'\\''" : std::string(1, C);
+    Line += '\'';
+  }
+  return Line;
+}
+
+std::string baseName(std::string_view Path) {
+  return std::string(Path.substr(Path.rfind('/') + 1));
+}
+
+} // namespace instr

@@ -1,0 +1,73 @@
+// Where the time went and who sent what: one pass over the events yields the
+// call tree, the totals per region and category, and the messages.
+#ifndef INSTR_ANALYSIS_MODEL_PROFILE_H
+#define INSTR_ANALYSIS_MODEL_PROFILE_H
+
+#include "analysis/model/Survey.h"
+
+#include <array>
+#include <map>
+
+namespace instr {
+
+/// A time for each rank, reduced as ranks are added.
+class Spread {
+public:
+  void add(Time Value) {
+    Sum += Value;
+    Least = Count++ ? std::min(Least, Value) : Value;
+    Most = std::max(Most, Value);
+  }
+  Time sum() const { return Sum; }
+  Time max() const { return Most; }
+  /// Ranks that added nothing count as 0.
+  Time min(size_t Ranks) const { return Count < Ranks ? 0 : Least; }
+
+private:
+  Time Sum = 0, Least = 0, Most = 0;
+  size_t Count = 0;
+};
+
+enum class Category : uint8_t { Compute, Mpi, OpenMP, Cuda };
+inline constexpr size_t CategoryCount = 4;
+/// The time in a parallel region or loop itself is the program's computing.
+Category categoryOf(const Region &R);
+
+struct Profile {
+  /// Node 0 is the root, whose self time lies outside every recorded region.
+  /// Parents come before their children.
+  struct Node {
+    uint32_t Site = None, Parent = None;
+    uint64_t Calls = 0;
+    Time Self = 0;
+    Spread Total;
+    bool Throttled = false;
+  };
+  std::vector<Node> Tree{1};
+
+  struct RegionTotals {
+    uint64_t Calls = 0;
+    Spread Self;
+    /// Recursion counts once.
+    Time Total = 0;
+    bool Throttled = false;
+  };
+  std::vector<RegionTotals> Regions;
+  std::array<Spread, CategoryCount> Categories;
+
+  struct Traffic {
+    uint64_t Count = 0, Bytes = 0;
+  };
+  /// By sender and receiver, counted at the sender.
+  std::map<std::pair<uint32_t, uint32_t>, Traffic> Messages;
+
+  Survey Run;
+
+  Time total() const { return Tree[0].Total.sum(); }
+};
+
+Profile buildProfile(const Trace &T, const Selection &Only);
+
+} // namespace instr
+
+#endif

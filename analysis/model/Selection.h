@@ -1,0 +1,35 @@
+// The part of a trace that a report is about.
+#ifndef INSTR_ANALYSIS_MODEL_SELECTION_H
+#define INSTR_ANALYSIS_MODEL_SELECTION_H
+
+#include "analysis/model/Trace.h"
+
+namespace instr {
+
+/// Numbers such as `0,2-5`; empty for all.
+struct NumberSet {
+  std::vector<std::pair<uint32_t, uint32_t>> Ranges;
+
+  bool contains(uint32_t Number) const;
+  /// Nothing if the text is not of that form.
+  static std::optional<NumberSet> parse(std::string_view Text);
+  static NumberSet of(std::vector<uint32_t> Numbers);
+  std::string text() const;
+};
+
+struct Selection {
+  NumberSet Ranks, Threads;
+  /// A pattern for a module's path or file name; empty for all.
+  std::string Module;
+  Time From = 0, To = UINT64_MAX;
+
+  bool containsTime(Time When) const { return When >= From && When <= To; }
+  /// By site id.
+  std::vector<bool> sitesOf(const Trace &T) const;
+  /// Throws an `Error` that says what the trace has, if a part selects nothing.
+  void checkAgainst(const Trace &T) const;
+};
+
+} // namespace instr
+
+#endif

@@ -1,0 +1,161 @@
+#include "analysis/model/Survey.h"
+
+#include <algorithm>
+#include <atomic>
+#include <fmt/core.h>
+#include <future>
+#include <map>
+#include <set>
+
+namespace instr {
+
+namespace {
+
+std::string describeEnding(const Process &P) {
+  if (P.Stopped != abi::StopReason::None)
+    return fmt::format("Recording was cut short on {{}} ({}). The program went "
+                       "on, but nothing after that is in the trace.",
+                       P.Stopped == abi::StopReason::SizeLimit
+                           ? "--max-size was reached"
+                           : strerror(P.StoppedErrno));
+  if (P.How == Ending::Running)
+    return "The program is still running on {}, so the trace is cut short at "
+           "this moment.";
+  if (P.How == Ending::Exited)
+    return "";
+  if (P.Signal)
+    return fmt::format("The run was cut short on {{}} by signal {} ({}). "
+                       "`instr report stacks` shows where each thread was.",
+                       P.Signal, strsignal(P.Signal));
+  return "The run was cut short on {} (by a signal, an abort, _exit or exec). "
+         "Calls that were open count up to its last event; `instr report "
+         "stacks` shows them.";
+}
+
+std::string describeSwitchedOff(const Trace &T, const Survey &S,
+                                std::vector<uint32_t> Process::*List) {
+  std::set<uint32_t> Regions;
+  for (const Process *P : S.Processes)
+    for (const uint32_t SiteId : P->*List)
+      Regions.insert(T.Sites[SiteId].Region);
+  return Regions.empty() ? ""
+                         : counted(Regions.size(), "function") +
+                               (Regions.size() == 1 ? " was" : " were");
+}
+
+} // namespace
+
+std::string counted(uint64_t Count, std::string_view Noun) {
+  return fmt::format("{} {}{}", Count, Noun,
+                     Count == 1            ? ""
+                     : Noun.ends_with('s') ? "es"
+                                           : "s");
+}
+
+std::string describeRanks(const std::vector<uint32_t> &Ranks) {
+  return (Ranks.size() == 1 ? "rank " : "ranks ") + NumberSet::of(Ranks).text();
+}
+
+std::vector<std::string> Survey::endingNotes() const {
+  std::map<std::string, std::vector<uint32_t>> RanksByText;
+  for (const Process *P : Processes)
+    if (const std::string Text = describeEnding(*P); !Text.empty())
+      RanksByText[Text].push_back(P->Rank);
+  std::vector<std::string> Notes;
+  Notes.reserve(RanksByText.size());
+  for (const auto &[Text, Ranks] : RanksByText)
+    Notes.push_back(fmt::format(fmt::runtime(Text), describeRanks(Ranks)));
+  return Notes;
+}
+
+std::vector<std::string> Survey::notes(const Trace &T) const {
+  std::vector<std::string> Notes;
+  constexpr size_t MostFaults = 5;
+  for (size_t I = 0; I < std::min(Faults.size(), MostFaults); ++I)
+    Notes.push_back(fmt::format(
+        "The trace is damaged, and only what is intact is counted: {}.",
+        Faults[I]));
+  if (Faults.size() > MostFaults)
+    Notes.push_back(fmt::format("`instr check` lists {} more faults.",
+                                Faults.size() - MostFaults));
+  if (T.Processes.empty() && Faults.empty())
+    Notes.emplace_back(
+        "Nothing was recorded. Build the program with instr-cc or its kin to "
+        "see its functions; MPI, OpenMP and CUDA calls need only a dynamically "
+        "linked program.");
+  std::ranges::move(endingNotes(), std::back_inserter(Notes));
+
+  if (const auto Recorded =
+          std::ranges::count_if(T.Processes, &Process::UsesMpi);
+      Recorded < T.MpiRanks)
+    Notes.push_back(fmt::format("Only {} of {} ranks are in the trace.",
+                                Recorded, T.MpiRanks));
+
+  uint64_t Dropped = 0;
+  std::set<std::string> Omissions, Hosts;
+  for (const Process *P : Processes) {
+    Dropped += P->DroppedEvents;
+    Hosts.insert(P->Host);
+    for (const std::string &Text : P->Omissions)
+      Omissions.insert(Text + ".");
+    if (P->Functions == abi::FunctionMode::None)
+      Omissions.insert("Functions were not recorded (--functions none).");
+  }
+  Notes.insert(Notes.end(), Omissions.begin(), Omissions.end());
+  if (Dropped)
+    Notes.push_back(fmt::format("{} could not be recorded, in signal handlers "
+                                "or at the very end of threads.",
+                                counted(Dropped, "event")));
+  if (const std::string Text =
+          describeSwitchedOff(T, *this, &Process::Throttled);
+      !Text.empty())
+    Notes.push_back(Text + " switched off for being frequent and short. Their "
+                           "counts and times are lower bounds, and the rest of "
+                           "their time is in their callers'. `instr run "
+                           "--functions all` records every call.");
+  if (const std::string Text =
+          describeSwitchedOff(T, *this, &Process::Excluded);
+      !Text.empty())
+    Notes.push_back(Text + " called but excluded by the filter; their time is "
+                           "in their callers'.");
+  if (Hosts.size() > 1)
+    Notes.emplace_back("Times on different hosts agree only as well as those "
+                       "hosts' clocks do.");
+  return Notes;
+}
+
+Survey survey(const Trace &T, const NumberSet &Ranks,
+              const std::function<ReplayResult(const Process &)> &Analyze,
+              bool InParallel) {
+  Survey S;
+  for (const Process &P : T.Processes)
+    if (Ranks.contains(P.Rank))
+      S.Processes.push_back(&P);
+
+  std::vector<ReplayResult> Results(S.Processes.size());
+  std::atomic<size_t> Next = 0;
+  const auto Work = [&] {
+    for (size_t I = 0; (I = Next++) < Results.size();)
+      Results[I] = Analyze(*S.Processes[I]);
+  };
+  // Login nodes have many cores, and other users.
+  constexpr unsigned MostWorkers = 32;
+  const size_t Workers = std::min<size_t>(
+      {std::thread::hardware_concurrency(), MostWorkers, Results.size()});
+  std::vector<std::future<void>> Others;
+  for (size_t I = 1; InParallel && I < Workers; ++I)
+    Others.push_back(std::async(Work));
+  Work();
+  for (std::future<void> &Other : Others)
+    Other.get();
+
+  S.Faults = T.Faults;
+  for (const ReplayResult &Result : Results) {
+    S.End = std::max(S.End, Result.End);
+    S.Events += Result.Events;
+    S.Faults.insert(S.Faults.end(), Result.Faults.begin(), Result.Faults.end());
+  }
+  return S;
+}
+
+} // namespace instr

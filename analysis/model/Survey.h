@@ -1,0 +1,39 @@
+// Runs an analysis over the selected processes on all cores, and gathers what
+// every report must say about the run.
+#ifndef INSTR_ANALYSIS_MODEL_SURVEY_H
+#define INSTR_ANALYSIS_MODEL_SURVEY_H
+
+#include "analysis/model/Selection.h"
+#include "analysis/model/Visitor.h"
+
+#include <functional>
+
+namespace instr {
+
+struct Survey {
+  std::vector<const Process *> Processes;
+  /// When the last of them ended.
+  Time End = 0;
+  uint64_t Events = 0;
+  /// The trace's own, and those that the replays found.
+  std::vector<std::string> Faults;
+
+  /// What is missing from the trace, and why; as sentences.
+  std::vector<std::string> notes(const Trace &T) const;
+  /// Only those on processes that did not end through exit(), or stopped early.
+  std::vector<std::string> endingNotes() const;
+};
+
+/// `Analyze` replays one process. It is called from several threads at once.
+Survey survey(const Trace &T, const NumberSet &Ranks,
+              const std::function<ReplayResult(const Process &)> &Analyze,
+              bool InParallel = true);
+
+/// "rank 3" or "ranks 0-2,5".
+std::string describeRanks(const std::vector<uint32_t> &Ranks);
+/// "1 rank" or "2 ranks".
+std::string counted(uint64_t Count, std::string_view Noun);
+
+} // namespace instr
+
+#endif

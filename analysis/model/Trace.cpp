@@ -1,0 +1,128 @@
+#include "analysis/model/Trace.h"
+
+#include "analysis/model/Unify.h"
+#include "analysis/reader/Error.h"
+
+#include <algorithm>
+
+namespace fs = std::filesystem;
+
+namespace instr {
+
+namespace {
+
+std::vector<fs::path> listProcesses(const fs::path &Folder) {
+  std::vector<fs::path> Found;
+  std::error_code Failure;
+  for (const fs::directory_entry &Entry :
+       fs::directory_iterator(Folder, Failure))
+    if (Entry.path().filename().string().starts_with(abi::ProcessPrefix))
+      Found.push_back(Entry.path());
+  if (Failure)
+    throw Error("cannot list '{}': {}", Folder.string(), Failure.message());
+  std::ranges::sort(Found);
+  return Found;
+}
+
+ProcessFacts gatherFacts(const ProcessFiles &Files,
+                         const abi::ProcessDef &Def) {
+  ProcessFacts F;
+  F.BootId = Def.BootId;
+  F.CountsCycles = Def.CountsCycles;
+  F.Start = F.Latest = Def.Start;
+  F.RealTime = Def.RealTime;
+  const auto Consider = [&](const abi::ClockPair &Pair) {
+    if (Pair.Ticks > F.Latest.Ticks)
+      F.Latest = Pair;
+  };
+  // A window that is being flushed may have half of a new pair.
+  for (const auto &[Index, Stream] : Files.Streams)
+    if (Stream.Fault.empty() &&
+        Stream.Header.Window.Offset == Stream.Header.End)
+      Consider(Stream.Header.Window.Clock);
+  Consider(Files.Definitions.Header.Window.Clock);
+  if (Files.Exit) {
+    F.Latest = Files.Exit->Clock;
+    F.ExitTicks = Files.Exit->Clock.Ticks;
+  }
+  if (Files.Rank) {
+    F.Job = Files.Rank->Job;
+    F.WorldRank = Files.Rank->Rank;
+    F.WorldSize = Files.Rank->Size;
+  }
+  for (const abi::CommDef &C : Files.Comms)
+    F.Comms.push_back({C.Shape,
+                       C.Parent,
+                       C.Order,
+                       {C.Members.begin(), C.Members.end()},
+                       {C.RemoteMembers.begin(), C.RemoteMembers.end()}});
+  return F;
+}
+
+Process describeProcess(ProcessFiles &Files, const abi::ProcessDef &Def) {
+  Process P;
+  P.Pid = Def.Pid;
+  P.Host = Def.Host;
+  P.Program = Def.Program;
+  P.Functions = Def.Functions;
+  const abi::StreamHeader &Header = Files.Definitions.Header;
+  P.DroppedEvents = Header.DroppedEvents;
+  P.Stopped = Header.Stopped;
+  P.StoppedErrno = static_cast<int>(Header.StoppedErrno);
+  if (P.Stopped != abi::StopReason::None)
+    P.LastTicks = Header.StoppedTicks;
+  for (const abi::OmissionDef &Omission : Files.Omissions)
+    P.Omissions.emplace_back(Omission.Text);
+
+  for (const abi::ThreadDef &T : Files.Threads)
+    P.Threads.push_back(
+        {0, T.Tid == Def.Pid, T.StartTicks, std::move(Files.Streams[T.Index])});
+  if (const auto Main = std::ranges::find_if(P.Threads, &Thread::IsMain);
+      Main != P.Threads.end())
+    std::rotate(P.Threads.begin(), Main, Main + 1);
+  for (uint32_t I = 0; I < P.Threads.size(); ++I)
+    P.Threads[I].Number = I;
+  return P;
+}
+
+} // namespace
+
+std::string Trace::describeFault(const fs::path &File,
+                                 std::string_view What) const {
+  return fmt::format("'{}' {}", File.lexically_relative(Folder).string(), What);
+}
+
+Trace openTrace(const fs::path &Folder) {
+  Trace T;
+  T.Folder = Folder;
+  T.Run = readAnchor(Folder);
+  RegionUnifier Regions(T);
+  std::vector<ProcessFacts> Facts;
+  for (const fs::path &Path : listProcesses(Folder)) {
+    const uint64_t SeenAt = monotonicNanoseconds();
+    ProcessFiles Files = readProcessFiles(Path);
+    // A process may be caught, or killed, in the midst of making its folder.
+    if (!Files.Process && Files.Streams.empty() &&
+        !Files.Definitions.Header.End)
+      continue;
+    if (!Files.Process && !Files.Streams.empty() && Files.Fault.empty())
+      Files.Fault = "is damaged: it does not describe its process";
+    if (!Files.Fault.empty())
+      T.Faults.push_back(T.describeFault(Files.Definitions.Path, Files.Fault));
+    if (!Files.Process)
+      continue;
+    const abi::ProcessDef Def = *Files.Process;
+    T.Bytes += Files.Definitions.FileSize;
+    for (const auto &[Index, Stream] : Files.Streams)
+      T.Bytes += Stream.FileSize;
+    Facts.push_back(gatherFacts(Files, Def));
+    Facts.back().FolderName = Path.filename();
+    Facts.back().SeenAt = SeenAt;
+    Regions.add(Files, T.Processes.emplace_back(describeProcess(Files, Def)));
+  }
+  fitClocks(T, Facts);
+  assignRanks(T, Facts);
+  return T;
+}
+
+} // namespace instr

@@ -1,0 +1,155 @@
+// A trace with its processes' definitions unified: regions, ranks,
+// communicators and clocks. Events are not held; Replay.h streams them.
+#ifndef INSTR_ANALYSIS_MODEL_TRACE_H
+#define INSTR_ANALYSIS_MODEL_TRACE_H
+
+#include "abi/Definitions.h"
+#include "analysis/reader/Anchor.h"
+#include "analysis/reader/StreamReader.h"
+
+namespace instr {
+
+inline constexpr uint32_t None = UINT32_MAX;
+/// Nanoseconds since the first process started.
+using Time = uint64_t;
+
+/// What a report has a row for: a function, an API function or a construct.
+struct Region {
+  std::string Name, Symbol;
+  abi::Paradigm Model = abi::Paradigm::User;
+  abi::Role Purpose = abi::Role::Function;
+  /// Empty for an API function, whose positions are those of its sites.
+  std::string File;
+  uint32_t Line = 0, EndLine = 0;
+  /// That of the first site seen.
+  std::string Module;
+};
+
+/// A region as one module has it, or calls it from one place.
+struct Site {
+  uint32_t Region = None;
+  std::string Module, File;
+  uint32_t Line = 0;
+  /// Short, for people: `halo.c:88`, or what is known without debug
+  /// information.
+  std::string Position;
+  /// For a parallel region, the site of the barrier that ends it.
+  uint32_t EndBarrier = None;
+};
+
+struct Communicator {
+  abi::CommKind Shape = abi::CommKind::World;
+  uint32_t Parent = None;
+  /// Ranks of the trace, or `None` for a member of another job. Self has none.
+  std::vector<uint32_t> Members, OtherMembers;
+};
+
+/// Converts one host's ticks.
+struct Clock {
+  uint64_t FirstTicks = 0;
+  /// Nanoseconds per tick, times 2^32.
+  uint64_t Scale = uint64_t{1} << 32;
+  Time First = 0;
+
+  Time operator()(uint64_t Ticks) const {
+    return First +
+           static_cast<uint64_t>(
+               static_cast<__uint128_t>(Ticks - FirstTicks) * Scale >> 32);
+  }
+  uint64_t ticksAt(Time When) const {
+    return FirstTicks +
+           static_cast<uint64_t>(
+               (static_cast<__uint128_t>(When > First ? When - First : 0)
+                << 32) /
+               (Scale ? Scale : 1));
+  }
+};
+
+struct Thread {
+  /// 0 for the main thread, then in the order of their first events.
+  uint32_t Number = 0;
+  bool IsMain = false;
+  uint64_t StartTicks = 0;
+  StreamSnapshot Stream;
+};
+
+enum class Ending : uint8_t { Exited, Running, CutShort };
+
+struct Process {
+  /// The MPI world rank. Further jobs follow the first, and processes without
+  /// MPI come last, in the order that they started.
+  uint32_t Rank = 0;
+  bool UsesMpi = false, UsesOpenMP = false;
+  uint32_t Pid = 0;
+  std::string Host, Program;
+  abi::FunctionMode Functions = abi::FunctionMode::Auto;
+
+  Clock ToTime;
+  Time Start = 0;
+  Ending How = Ending::CutShort;
+  /// When it is known to have ended or to have been alive; 0 if only its events
+  /// tell.
+  Time KnownEnd = 0;
+  /// The signal that ended it, if `instr run` saw that.
+  int Signal = 0;
+
+  abi::StopReason Stopped = abi::StopReason::None;
+  int StoppedErrno = 0;
+  /// Events after this are incomplete, and are not read.
+  uint64_t LastTicks = UINT64_MAX;
+  uint64_t DroppedEvents = 0;
+
+  std::vector<Thread> Threads;
+  /// By the process's own ids, from 1.
+  std::vector<uint32_t> Sites;
+  struct CommUse {
+    uint32_t Comm = None;
+    /// On an intercommunicator, whether its peers are the `OtherMembers`.
+    bool FacesOthers = false;
+  };
+  std::vector<CommUse> Comms;
+  /// Sites, by why they were switched off.
+  std::vector<uint32_t> Throttled, Excluded;
+  std::vector<std::string> Omissions;
+};
+
+struct Trace {
+  std::filesystem::path Folder;
+  Anchor Run;
+  /// In the order of their ranks.
+  std::vector<Process> Processes;
+  std::vector<Region> Regions;
+  std::vector<Site> Sites;
+  std::vector<Communicator> Comms;
+  /// Recorded or not. `Ranks` adds the processes without MPI.
+  uint32_t MpiRanks = 0, Ranks = 0;
+  /// The time of day at time 0, in nanoseconds since 1970.
+  uint64_t Origin = 0;
+  uint64_t Bytes = 0;
+  /// Damage found on opening; a replay may find more.
+  std::vector<std::string> Faults;
+
+  const Region &regionOf(uint32_t SiteId) const {
+    return Regions[Sites[SiteId].Region];
+  }
+  /// The ranks that `P` means by peers and roots in its communicator `Id`;
+  /// empty for self.
+  const std::vector<uint32_t> &peersOf(const Process &P, uint64_t Id) const {
+    const Communicator &C = Comms[P.Comms[Id].Comm];
+    return P.Comms[Id].FacesOthers ? C.OtherMembers : C.Members;
+  }
+  uint32_t rankOf(const Process &P, uint64_t CommId, uint64_t Peer) const {
+    const std::vector<uint32_t> &Peers = peersOf(P, CommId);
+    return Peers.empty() ? P.Rank : Peers[Peer];
+  }
+  /// A sentence about a file of the trace.
+  std::string describeFault(const std::filesystem::path &File,
+                            std::string_view What) const;
+};
+
+/// Throws an `Error` if `Folder` is no trace; damage inside one is in `Faults`.
+Trace openTrace(const std::filesystem::path &Folder);
+
+} // namespace instr
+
+#endif

@@ -1,0 +1,54 @@
+// The steps by which `openTrace` makes one trace of many processes' files.
+#ifndef INSTR_ANALYSIS_MODEL_UNIFY_H
+#define INSTR_ANALYSIS_MODEL_UNIFY_H
+
+#include "analysis/model/Symbolizer.h"
+#include "analysis/model/Trace.h"
+#include "analysis/reader/ProcessFiles.h"
+
+#include <unordered_map>
+
+namespace instr {
+
+/// Gives equal regions of different processes one id, and names them.
+class RegionUnifier {
+public:
+  explicit RegionUnifier(Trace &Into) : Into(Into) {}
+  void add(const ProcessFiles &Files, Process &P);
+
+private:
+  uint32_t createSite(const abi::RegionDef &Def, const abi::ModuleDef &Module);
+  uint32_t addSite(Site New, Region Of);
+
+  Trace &Into;
+  Symbolizer Binaries;
+  std::unordered_map<std::string, uint32_t> Definitions, SiteIds, RegionIds;
+};
+
+/// What the steps below need of a process once its files are let go.
+struct ProcessFacts {
+  std::string BootId;
+  bool CountsCycles = false;
+  abi::ClockPair Start{}, Latest{};
+  uint64_t RealTime = 0, ExitTicks = 0;
+  std::string Job;
+  uint32_t WorldRank = 0, WorldSize = 0;
+  struct Comm {
+    abi::CommKind Shape;
+    uint32_t Parent, Order;
+    std::vector<uint32_t> Members, RemoteMembers;
+  };
+  std::vector<Comm> Comms;
+  std::string FolderName;
+  /// CLOCK_MONOTONIC here, just before its files were read.
+  uint64_t SeenAt = 0;
+};
+
+/// `Facts` runs parallel to `T.Processes`.
+void fitClocks(Trace &T, const std::vector<ProcessFacts> &Facts);
+/// Needs the clocks. Sorts the processes.
+void assignRanks(Trace &T, const std::vector<ProcessFacts> &Facts);
+
+} // namespace instr
+
+#endif

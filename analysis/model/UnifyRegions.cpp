@@ -1,0 +1,130 @@
+#include "analysis/model/Names.h"
+#include "analysis/model/Unify.h"
+
+#include <fmt/core.h>
+
+namespace instr {
+
+using abi::Role;
+
+namespace {
+
+const char *constructName(Role Purpose) {
+  switch (Purpose) {
+  case Role::Parallel:
+    return "parallel";
+  case Role::Loop:
+    return "for";
+  case Role::Sections:
+    return "sections";
+  case Role::ImplicitBarrier:
+    return "implicit barrier";
+  case Role::Task:
+    return "task";
+  case Role::Reduction:
+    return "reduction";
+  default:
+    return "barrier";
+  }
+}
+
+std::string describePosition(const CodePosition &At, const std::string &Module,
+                             uint64_t Address) {
+  if (At.Line)
+    return fmt::format("{}:{}", baseName(At.File), At.Line);
+  if (!At.File.empty())
+    return baseName(At.File);
+  return Address ? fmt::format("{}+{:#x}", baseName(Module), Address)
+                 : baseName(Module);
+}
+
+/// Without a line, the function that holds a call says more than its file does.
+std::string describeCall(const CodePosition &At, const std::string &Position) {
+  if (At.Line || At.Symbol.empty())
+    return Position;
+  const std::string Name = demangle(At.Symbol.substr(0, At.Symbol.find('.')));
+  return Name.empty() ? Position : fmt::format("{} in {}", Position, Name);
+}
+
+Region construct(Role Purpose, const Site &At) {
+  const std::string Name =
+      fmt::format("!$omp {} @{}", constructName(Purpose), At.Position);
+  return {Name,    Name,     abi::Paradigm::OpenMP, Purpose, At.File, At.Line,
+          At.Line, At.Module};
+}
+
+} // namespace
+
+uint32_t RegionUnifier::addSite(Site New, Region Of) {
+  // Static functions share a name, but not a file. With no file, the position
+  // tells them apart.
+  const bool ByPosition = Of.Model == abi::Paradigm::User && Of.File.empty();
+  const auto [Known, IsNewRegion] = RegionIds.try_emplace(
+      fmt::format("{}\n{}\n{}", Of.Name, ByPosition ? New.Position : Of.File,
+                  Of.Line),
+      Into.Regions.size());
+  if (IsNewRegion)
+    Into.Regions.push_back(std::move(Of));
+  New.Region = Known->second;
+  const auto [Found, IsNew] =
+      SiteIds.try_emplace(fmt::format("{}\n{}\n{}\n{}", New.Region, New.Module,
+                                      New.File, New.Position),
+                          Into.Sites.size());
+  if (IsNew)
+    Into.Sites.push_back(std::move(New));
+  return Found->second;
+}
+
+uint32_t RegionUnifier::createSite(const abi::RegionDef &Def,
+                                   const abi::ModuleDef &Module) {
+  const bool IsFunction = Def.Model == abi::Paradigm::User;
+  CodePosition At{std::string(Def.Caller), std::string(Def.File), Def.Line};
+  if (Def.Address && !IsFunction)
+    At = Binaries.find(Module, Def.Address,
+                       Def.Purpose == Role::Parallel ||
+                           Def.Name.starts_with("GOMP_parallel"));
+  Site New;
+  New.Module = Module.Path;
+  New.File = At.File;
+  New.Line = At.Line;
+  New.Position =
+      describeCall(At, describePosition(At, New.Module, Def.Address));
+
+  const std::string Symbol(Def.Name);
+  if (IsFunction)
+    return addSite(New, {Symbol.empty() ? New.Position : demangle(Symbol),
+                         Symbol, Def.Model, Def.Purpose, New.File, Def.Line,
+                         Def.EndLine, New.Module});
+  if (Def.Model != abi::Paradigm::OpenMP)
+    return addSite(New, {plainApiName(Symbol), plainApiName(Symbol), Def.Model,
+                         Def.Purpose, "", 0, 0, New.Module});
+  if (Def.Purpose == Role::Parallel)
+    New.EndBarrier = addSite(New, construct(Role::ImplicitBarrier, New));
+  return addSite(New, construct(Def.Purpose, New));
+}
+
+void RegionUnifier::add(const ProcessFiles &Files, Process &P) {
+  std::unordered_map<uint32_t, abi::ModuleDef> Modules;
+  for (const abi::ModuleDef &Module : Files.Modules)
+    Modules[Module.Id] = Module;
+
+  P.Sites.assign(1, None);
+  for (const abi::RegionDef &Def : Files.Regions) {
+    const abi::ModuleDef &Module = Modules[Def.Module];
+    // Ranks define the same things, which are named once.
+    const auto [Known, IsNew] = Definitions.try_emplace(
+        fmt::format("{}\n{}\n{}\n{}\n{}\n{} {} {}", Def.Name, Def.File,
+                    Def.Caller, Module.Path, Module.BuildId, Def.Address,
+                    Def.Line, static_cast<int>(Def.Purpose)),
+        None);
+    if (IsNew)
+      Known->second = createSite(Def, Module);
+    P.Sites.push_back(Known->second);
+    P.UsesOpenMP |= Def.Model == abi::Paradigm::OpenMP;
+  }
+  for (const abi::SwitchedOffDef &Off : Files.SwitchedOff)
+    (Off.Reason == abi::OffReason::Filter ? P.Excluded : P.Throttled)
+        .push_back(P.Sites[Off.Region]);
+}
+
+} // namespace instr

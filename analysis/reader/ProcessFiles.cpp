@@ -1,0 +1,176 @@
+#include "analysis/reader/ProcessFiles.h"
+
+#include <charconv>
+#include <fmt/core.h>
+
+namespace fs = std::filesystem;
+
+namespace instr {
+
+namespace {
+
+/// Reads the fields of one definition. Those past its end keep their defaults.
+class FieldReader {
+public:
+  FieldReader(const uint8_t *Next, const uint8_t *End, ProcessFiles &Owner)
+      : Next(Next), End(End), Owner(Owner) {}
+
+  template <class Definition> Definition read() {
+    Definition Def;
+    Def.fields([&](auto &...Field) { (take(Field), ...); });
+    return Def;
+  }
+  bool failed() const { return !Next; }
+
+private:
+  uint64_t number() {
+    uint64_t Value = 0;
+    if (Next && Next != End)
+      Next = abi::getVarint(Next, End, Value);
+    return Value;
+  }
+  /// A count of items that take at least a byte each.
+  size_t count() {
+    const uint64_t Count = number();
+    if (Next && Count > static_cast<uint64_t>(End - Next))
+      Next = nullptr;
+    return Next ? Count : 0;
+  }
+
+  template <class T> void take(T &Field) { Field = static_cast<T>(number()); }
+  void take(std::string_view &Field) {
+    const size_t Size = count();
+    if (!Size)
+      return;
+    Field = {reinterpret_cast<const char *>(Next), Size};
+    Next += Size;
+  }
+  void take(std::span<const uint32_t> &Field) {
+    std::vector<uint32_t> &List = Owner.Lists.emplace_back(count());
+    for (uint32_t &Item : List)
+      take(Item);
+    Field = List;
+  }
+
+  const uint8_t *Next, *End;
+  ProcessFiles &Owner;
+};
+
+/// Returns false if the definition makes no sense. Ids rise by one.
+bool addDefinition(ProcessFiles &P, uint64_t Kind, FieldReader In) {
+  using abi::DefinitionKind;
+  const auto Append = [&]<class Def>(std::vector<Def> &List, auto IsSound) {
+    const auto New = In.read<Def>();
+    if (In.failed() || !IsSound(New))
+      return false;
+    List.push_back(New);
+    return true;
+  };
+  const auto Set = [&]<class Def>(std::optional<Def> &Slot) {
+    if (const auto New = In.read<Def>(); !In.failed())
+      Slot = New;
+    return !In.failed();
+  };
+  if (Kind > UINT8_MAX || (DefinitionKind(Kind) == DefinitionKind::Process) ==
+                              P.Process.has_value())
+    return false;
+  switch (DefinitionKind(Kind)) {
+  case DefinitionKind::Process:
+    return Set(P.Process);
+  case DefinitionKind::Exit:
+    return Set(P.Exit);
+  case DefinitionKind::Rank: {
+    constexpr uint32_t MostRanks = 1 << 24;
+    const auto Def = In.read<abi::RankDef>();
+    if (In.failed() || Def.Rank >= Def.Size || Def.Size > MostRanks)
+      return false;
+    P.Rank = Def;
+    return true;
+  }
+  case DefinitionKind::Module:
+    // A forked child defines them in any order.
+    return Append(P.Modules, [](const auto &M) { return M.Id > 0; });
+  case DefinitionKind::Region:
+    return Append(P.Regions, [&](const auto &R) {
+      return R.Id == P.Regions.size() + 1 &&
+             static_cast<unsigned>(R.Model) < abi::ParadigmCount &&
+             static_cast<unsigned>(R.Purpose) < abi::RoleCount;
+    });
+  case DefinitionKind::Thread:
+    return Append(P.Threads,
+                  [&](const auto &T) { return T.Index == P.Threads.size(); });
+  case DefinitionKind::SwitchedOff:
+    return Append(P.SwitchedOff, [&](const auto &S) {
+      return S.Region && S.Region <= P.Regions.size();
+    });
+  case DefinitionKind::Comm:
+    return Append(P.Comms, [&](const auto &C) {
+      return P.Rank && C.Id == P.Comms.size() + 1 && C.Parent < C.Id &&
+             C.Shape <= abi::CommKind::Inter;
+    });
+  case DefinitionKind::Omission:
+    return Append(P.Omissions, [](const auto &) { return true; });
+  }
+  return false;
+}
+
+void readDefinitions(ProcessFiles &P) {
+  ChunkReader Chunks(P.Definitions);
+  while (Chunks.next())
+    P.Bytes.insert(P.Bytes.end(), Chunks.bytes().begin(), Chunks.bytes().end());
+  P.Fault = Chunks.fault();
+
+  // The last definition may be incomplete: no event can refer to it yet.
+  const uint8_t *End = P.Bytes.data() + P.Bytes.size();
+  for (const uint8_t *Next = P.Bytes.data(); Next != End;) {
+    uint64_t Kind = 0, Size = 0;
+    Next = abi::getVarint(Next, End, Kind);
+    Next = Next ? abi::getVarint(Next, End, Size) : nullptr;
+    if (!Next || Size > static_cast<uint64_t>(End - Next))
+      return;
+    if (!addDefinition(P, Kind, FieldReader(Next, Next + Size, P))) {
+      P.Fault = fmt::format(
+          "is damaged: a definition of kind {} makes no sense", Kind);
+      return;
+    }
+    Next += Size;
+  }
+}
+
+} // namespace
+
+ProcessFiles readProcessFiles(const fs::path &Folder) {
+  ProcessFiles P;
+  // Events first: in a running process, all that they refer to is defined by
+  // the time that the definitions are read.
+  std::error_code Ignored; // The definitions then say what is wrong.
+  for (const fs::directory_entry &Entry :
+       fs::directory_iterator(Folder, Ignored)) {
+    const std::string Name = Entry.path().filename();
+    if (!Name.starts_with(abi::ThreadPrefix))
+      continue;
+    uint32_t Index = 0;
+    const char *End = Name.data() + Name.size();
+    const auto Parsed =
+        std::from_chars(Name.data() + strlen(abi::ThreadPrefix), End, Index);
+    if (Parsed.ec == std::errc() && Parsed.ptr == End)
+      P.Streams[Index] = takeSnapshot(Entry.path());
+  }
+  P.Definitions = takeSnapshot(Folder / abi::DefinitionsFile);
+  readDefinitions(P);
+
+  for (const abi::ThreadDef &Thread : P.Threads) {
+    if (P.Streams.contains(Thread.Index))
+      continue;
+    StreamSnapshot S = takeSnapshot(
+        Folder / fmt::format("{}{}", abi::ThreadPrefix, Thread.Index));
+    // If it exists, it began after the others' snapshots, and counts as empty.
+    S.Header.End = S.Header.Window.Offset =
+        sizeof S.Header + S.Header.WindowSize;
+    S.Header.Window.Used = S.Header.Window.Summed = 0;
+    P.Streams[Thread.Index] = std::move(S);
+  }
+  return P;
+}
+
+} // namespace instr

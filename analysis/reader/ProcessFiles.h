@@ -1,0 +1,43 @@
+// One process's folder, read as it is stored: definitions and stream snapshots.
+#ifndef INSTR_ANALYSIS_READER_PROCESSFILES_H
+#define INSTR_ANALYSIS_READER_PROCESSFILES_H
+
+#include "abi/Definitions.h"
+#include "analysis/reader/StreamReader.h"
+
+#include <deque>
+#include <map>
+
+namespace instr {
+
+/// The definitions point into this object, so it can be moved but not copied.
+struct ProcessFiles {
+  ProcessFiles() = default;
+  ProcessFiles(ProcessFiles &&) = default;
+  ProcessFiles &operator=(ProcessFiles &&) = default;
+
+  StreamSnapshot Definitions;
+  /// Absent if the process was ended before it wrote anything, or if damaged.
+  std::optional<abi::ProcessDef> Process;
+  std::optional<abi::ExitDef> Exit;
+  std::optional<abi::RankDef> Rank;
+  std::vector<abi::ModuleDef> Modules;
+  std::vector<abi::RegionDef> Regions;
+  std::vector<abi::ThreadDef> Threads;
+  std::vector<abi::SwitchedOffDef> SwitchedOff;
+  std::vector<abi::CommDef> Comms;
+  std::vector<abi::OmissionDef> Omissions;
+  /// By thread index.
+  std::map<uint32_t, StreamSnapshot> Streams;
+  /// Of the definitions file, as the end of a sentence about it; or "".
+  std::string Fault;
+
+  std::vector<uint8_t> Bytes;
+  std::deque<std::vector<uint32_t>> Lists;
+};
+
+ProcessFiles readProcessFiles(const std::filesystem::path &Folder);
+
+} // namespace instr
+
+#endif

@@ -1,0 +1,76 @@
+// What a view yields and a renderer prints: facts, tables and notes.
+#ifndef INSTR_ANALYSIS_VIEWS_REPORT_H
+#define INSTR_ANALYSIS_VIEWS_REPORT_H
+
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace instr {
+
+/// The monostate is a value that is not known.
+using Cell = std::variant<std::monostate, std::string, uint64_t, double, bool,
+                          std::vector<std::string>>;
+
+enum class Unit : uint8_t {
+  Text,
+  /// A function's name, which text may shorten.
+  Name,
+  /// An id, written as it is; a `Count` gets separators.
+  Number,
+  Count,
+  Seconds,
+  Bytes,
+  /// From 0 to 1.
+  Share,
+  /// A share, drawn.
+  Bar,
+};
+
+struct Column {
+  /// For CSV and JSON, which leave the column out if this is empty.
+  std::string Key;
+  /// For text, which leaves the column out if this is empty and it is no bar.
+  std::string Title;
+  Unit Holds = Unit::Text;
+  /// On a narrow terminal, text drops the highest of these first; never 0.
+  int Spare = 0;
+};
+
+struct Row {
+  std::vector<Cell> Cells;
+  /// For text: how far the name is indented, and whether the function was
+  /// switched off, which makes the count a lower bound.
+  unsigned Depth = 0;
+  bool IsLowerBound = false;
+};
+
+struct Table {
+  /// In JSON, which leaves the table out if this is empty. It is "rows" for a
+  /// report's first table, the one that CSV has.
+  std::string Key;
+  std::string Title;
+  std::vector<Column> Columns;
+  std::vector<Row> Rows;
+  bool InText = true;
+};
+
+/// A single value about the run; JSON has them under "run".
+struct Fact {
+  Column As;
+  Cell Value;
+};
+
+struct Report {
+  std::string View;
+  std::vector<Fact> Facts;
+  std::vector<Table> Tables;
+  std::vector<std::string> Notes;
+  /// For text only: what to type next.
+  std::string Hint;
+};
+
+} // namespace instr
+
+#endif

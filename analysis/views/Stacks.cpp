@@ -1,0 +1,186 @@
+// The `stacks` view: where each thread is at the end of the trace, or at --to.
+#include "analysis/model/Replay.h"
+#include "analysis/views/Views.h"
+
+#include <fmt/format.h>
+#include <mutex>
+
+namespace instr {
+
+namespace {
+
+struct ThreadStack {
+  uint32_t Rank, Thread;
+  std::vector<uint32_t> Sites;
+  /// How long the innermost frame has been open.
+  Time Open;
+};
+
+class StackTaker : public Visitor {
+public:
+  StackTaker(const Process &P, const Selection &Only) : P(P), Only(Only) {}
+
+  void endProcess(const std::vector<const ThreadState *> &Threads, Time End) {
+    for (const ThreadState *S : Threads) {
+      if (!S || !Only.Threads.contains(S->Info->Number) ||
+          (P.How == Ending::Exited && S->Stack.size() == 1))
+        continue;
+      ThreadStack &New =
+          Found.emplace_back(ThreadStack{P.Rank, S->Info->Number, {}, 0});
+      addPath(Threads, *S, S->Stack.size(), New.Sites);
+      New.Open = End - std::max(S->Stack.back().Entered, P.Start);
+    }
+  }
+
+  std::vector<ThreadStack> Found;
+
+private:
+  /// A worker's path continues the one that opened its region.
+  static void addPath(const std::vector<const ThreadState *> &Threads,
+                      const ThreadState &Of, size_t Depth,
+                      std::vector<uint32_t> &Path) {
+    const ThreadState *S = &Of;
+    for (size_t Hops = 0; S && Hops <= Threads.size(); ++Hops) {
+      for (size_t I = std::min(Depth, S->Stack.size()); I-- > 1;)
+        if (S->Stack[I].Is != Frame::Kind::PrimaryPart)
+          Path.push_back(S->Stack[I].Site);
+      if (!S->IsWorker || S->Teams.empty() || S->Teams[0]->Primary == None)
+        break;
+      Depth = S->Teams[0]->OpenerDepth;
+      S = Threads[S->Teams[0]->Primary];
+    }
+    std::ranges::reverse(Path);
+  }
+
+  const Process &P;
+  const Selection &Only;
+};
+
+/// "ranks 0-3, thread 0", for each set of threads that ranks have in the group.
+std::string describeThreads(const std::vector<const ThreadStack *> &Group) {
+  std::map<uint32_t, std::vector<uint32_t>> ThreadsOfRank;
+  for (const ThreadStack *S : Group)
+    ThreadsOfRank[S->Rank].push_back(S->Thread);
+  std::map<std::vector<uint32_t>, std::vector<uint32_t>> RanksOfThreads;
+  for (const auto &[Rank, Threads] : ThreadsOfRank)
+    RanksOfThreads[Threads].push_back(Rank);
+  std::vector<std::string> Parts;
+  Parts.reserve(RanksOfThreads.size());
+  for (const auto &[Threads, Ranks] : RanksOfThreads)
+    Parts.push_back(fmt::format("{}, thread{} {}", describeRanks(Ranks),
+                                Threads.size() == 1 ? "" : "s",
+                                NumberSet::of(Threads).text()));
+  return fmt::format("{}", fmt::join(Parts, "; "));
+}
+
+std::vector<std::string> namesOf(const Trace &T, const ThreadStack &S) {
+  std::vector<std::string> Names;
+  Names.reserve(S.Sites.size());
+  for (const uint32_t SiteId : S.Sites)
+    Names.push_back(T.regionOf(SiteId).Name);
+  return Names;
+}
+
+/// For text: a frame a line, with recursion and great depth folded.
+Table drawGroup(const Trace &T, const std::vector<const ThreadStack *> &Group) {
+  Table Out{"",
+            describeThreads(Group),
+            {{"", "outermost first", Unit::Name},
+             {"", "source", Unit::Text},
+             {"", "open for", Unit::Seconds}},
+            {}};
+  const std::vector<uint32_t> &Sites = Group[0]->Sites;
+  for (size_t I = 0, Next = 0; I < Sites.size(); I = Next) {
+    while (Next < Sites.size() && Sites[Next] == Sites[I])
+      ++Next;
+    const std::string &Name = T.regionOf(Sites[I]).Name;
+    Out.Rows.push_back(
+        {{Next - I > 1 ? fmt::format("{} [{} times]", Name, Next - I) : Name,
+          T.Sites[Sites[I]].Position, Cell()}});
+  }
+  if (Out.Rows.empty())
+    Out.Rows.push_back({{"(in no recorded function)", "", Cell()}});
+  else
+    Out.Rows.back().Cells.back() = seconds(
+        (*std::ranges::max_element(Group, {}, &ThreadStack::Open))->Open);
+  constexpr ptrdiff_t KeptAtEachEnd = 20;
+  if (const ptrdiff_t Cut = std::ssize(Out.Rows) - 2 * KeptAtEachEnd; Cut > 1) {
+    const auto First = Out.Rows.begin() + KeptAtEachEnd;
+    *First = {{fmt::format("[{} more]", Cut), "", Cell()}};
+    Out.Rows.erase(First + 1, First + Cut);
+  }
+  return Out;
+}
+
+std::vector<ThreadStack> takeStacks(const Trace &T, const Selection &Only,
+                                    Survey &Run) {
+  std::vector<ThreadStack> Stacks;
+  std::mutex Merging;
+  Run = survey(T, Only.Ranks, [&](const Process &Whole) {
+    // To stop at --to, the process is taken to have been cut short there.
+    Process P = Whole;
+    if (Only.To < (P.KnownEnd ? P.KnownEnd : UINT64_MAX)) {
+      P.LastTicks = std::min(P.LastTicks, P.ToTime.ticksAt(Only.To));
+      P.KnownEnd = P.KnownEnd ? Only.To : 0;
+      P.How = Ending::CutShort;
+      std::erase_if(P.Threads, [&](const Thread &Of) {
+        return Of.Number && Of.StartTicks > P.LastTicks;
+      });
+    }
+    StackTaker Taker(P, Only);
+    ReplayResult Result = replay(T, P, Taker);
+    const std::lock_guard Guard(Merging);
+    std::ranges::move(Taker.Found, std::back_inserter(Stacks));
+    return Result;
+  });
+  const std::vector<bool> Wanted = Only.sitesOf(T);
+  if (!Only.Module.empty())
+    for (ThreadStack &S : Stacks)
+      std::erase_if(S.Sites, [&](uint32_t SiteId) { return !Wanted[SiteId]; });
+  std::ranges::sort(Stacks, {}, [](const ThreadStack &S) {
+    return std::pair(S.Rank, S.Thread);
+  });
+  return Stacks;
+}
+
+} // namespace
+
+Report stacksView(const Trace &T, const ViewRequest &Request, Survey &Run) {
+  const std::vector<ThreadStack> Stacks = takeStacks(T, Request.Only, Run);
+  Table Threads{"rows",
+                "",
+                {{"rank", "", Unit::Number},
+                 {"thread", "", Unit::Number},
+                 {"frames", ""},
+                 {"group", "", Unit::Number},
+                 {"open_s", "", Unit::Seconds}},
+                {},
+                false};
+  std::map<std::vector<uint32_t>, uint64_t> GroupIds;
+  std::vector<std::vector<const ThreadStack *>> Groups;
+  for (const ThreadStack &S : Stacks) {
+    const uint64_t Id =
+        GroupIds.try_emplace(S.Sites, Groups.size()).first->second;
+    if (Id == Groups.size())
+      Groups.emplace_back();
+    Groups[Id].push_back(&S);
+    if (Id < Request.Top)
+      Threads.Rows.push_back({{uint64_t{S.Rank}, uint64_t{S.Thread},
+                               namesOf(T, S), Id, seconds(S.Open)}});
+  }
+
+  Report R;
+  R.Tables.push_back(std::move(Threads));
+  for (size_t I = 0; I < std::min(Groups.size(), Request.Top); ++I)
+    R.Tables.push_back(drawGroup(T, Groups[I]));
+  if (Groups.size() > Request.Top)
+    R.Notes.push_back(
+        fmt::format("These are the first {} of {} different stacks; "
+                    "--top N gives more, and --top 0 all.",
+                    Request.Top, Groups.size()));
+  if (Stacks.empty() && !T.Processes.empty())
+    R.Notes.emplace_back("Every thread had left all its functions.");
+  return R;
+}
+
+} // namespace instr

@@ -1,0 +1,78 @@
+#include "analysis/views/Views.h"
+
+#include <fmt/core.h>
+
+namespace instr {
+
+std::span<const View> allViews() {
+  static constexpr View Views[] = {
+      {"summary", "the run, where its time went, and the top functions", 8,
+       summaryView},
+      {"hotspots", "functions, API calls and constructs by their own time", 25,
+       hotspotsView},
+      {"calltree", "time by call path, top-down", 40, callTreeView},
+      {"messages", "point-to-point messages between ranks", 40, messagesView},
+      {"stacks", "where each thread was when the trace ends, or is now", 20,
+       stacksView},
+  };
+  return Views;
+}
+
+const View *findView(std::string_view Name) {
+  for (const View &V : allViews())
+    if (Name == V.Name)
+      return &V;
+  return nullptr;
+}
+
+Report buildReport(const View &V, const Trace &T, const ViewRequest &Request,
+                   Survey &Run) {
+  Request.Only.checkAgainst(T);
+  Report R = V.Build(T, Request, Run);
+  R.View = V.Name;
+  if (Request.Only.From > Run.End && !T.Processes.empty())
+    R.Notes.push_back(fmt::format("--from lies after the end of the run, which "
+                                  "took {:.6f} s.",
+                                  seconds(Run.End)));
+  const std::vector<std::string> Common = Run.notes(T);
+  R.Notes.insert(R.Notes.begin(), Common.begin(), Common.end());
+  return R;
+}
+
+void addSpreadColumns(Table &To, const std::string &Stem, const Profile &P) {
+  const bool Several = P.Run.Processes.size() > 1;
+  for (const std::string Name : {"min", "mean", "max"})
+    To.Columns.push_back({Stem + Name + "_s", Several ? "rank " + Name : "",
+                          Unit::Seconds, Name == "mean" ? 4 : 1});
+}
+
+void addSpreadCells(Row &To, const Spread &Values, const Profile &P) {
+  const size_t Ranks = P.Run.Processes.size();
+  To.Cells.insert(To.Cells.end(),
+                  {seconds(Values.min(Ranks)),
+                   seconds(Values.sum()) / static_cast<double>(Ranks),
+                   seconds(Values.max())});
+}
+
+void keepTop(Report &R, Table &Of, size_t Top) {
+  if (Of.Rows.size() <= Top)
+    return;
+  R.Notes.push_back(
+      fmt::format("These are the top {} of {} rows; --top N gives "
+                  "more, and --top 0 all.",
+                  Top, Of.Rows.size()));
+  Of.Rows.resize(Top);
+}
+
+void noteUnattributed(Report &R, const Profile &P) {
+  const double Share = shareOf(P.Tree[0].Self, P.total());
+  constexpr Time StartUp = 20000000;
+  if (Share >= 0.05 && P.Tree[0].Self > StartUp * P.Run.Processes.size())
+    R.Notes.push_back(
+        fmt::format("{:.0f}% of the time lies outside every "
+                    "recorded function, in code that was not built "
+                    "with instr or not recorded.",
+                    100 * Share));
+}
+
+} // namespace instr

@@ -1,0 +1,62 @@
+// The views of `instr report`. Adding one takes a file here and a row in
+// Views.cpp.
+#ifndef INSTR_ANALYSIS_VIEWS_VIEWS_H
+#define INSTR_ANALYSIS_VIEWS_VIEWS_H
+
+#include "analysis/model/Profile.h"
+#include "analysis/views/Report.h"
+
+#include <span>
+
+namespace instr {
+
+struct ViewRequest {
+  Selection Only;
+  /// The most rows to give.
+  size_t Top = SIZE_MAX;
+};
+
+struct View {
+  const char *Name, *Help;
+  /// Rows that text shows unless --top is given.
+  size_t TextRows;
+  /// Sets `Run` to what its pass over the trace found.
+  Report (*Build)(const Trace &, const ViewRequest &, Survey &Run);
+};
+
+std::span<const View> allViews();
+const View *findView(std::string_view Name);
+/// Builds the view, and adds the notes that every report has.
+Report buildReport(const View &V, const Trace &T, const ViewRequest &Request,
+                   Survey &Run);
+
+Report summaryView(const Trace &T, const ViewRequest &Request, Survey &Run);
+Report hotspotsView(const Trace &T, const ViewRequest &Request, Survey &Run);
+Report callTreeView(const Trace &T, const ViewRequest &Request, Survey &Run);
+Report messagesView(const Trace &T, const ViewRequest &Request, Survey &Run);
+Report stacksView(const Trace &T, const ViewRequest &Request, Survey &Run);
+
+// For the views' own use.
+
+Table hotspotsTable(const Trace &T, const Profile &P);
+
+inline double seconds(Time Nanoseconds) {
+  return static_cast<double>(Nanoseconds) / 1e9;
+}
+inline double shareOf(uint64_t Part, uint64_t Whole) {
+  return Whole ? static_cast<double>(Part) / static_cast<double>(Whole) : 0;
+}
+
+/// Appends the columns `<Stem>min_s`, `<Stem>mean_s` and `<Stem>max_s`, which
+/// text shows only if there are several ranks; and their cells.
+void addSpreadColumns(Table &To, const std::string &Stem, const Profile &P);
+void addSpreadCells(Row &To, const Spread &Values, const Profile &P);
+
+/// Keeps the first `Top` rows, and says so in a note if that cuts any.
+void keepTop(Report &R, Table &Of, size_t Top);
+/// Says so in a note if much of the time lies outside every recorded region.
+void noteUnattributed(Report &R, const Profile &P);
+
+} // namespace instr
+
+#endif
