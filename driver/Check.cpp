@@ -1,0 +1,38 @@
+// `instr check`.
+#include "analysis/model/Replay.h"
+#include "analysis/render/Format.h"
+#include "driver/Commands.h"
+
+namespace instr {
+
+int checkCommand(const Words &Given) {
+  const Syntax S{
+      "instr check [DIR]",
+      "Reads every event. Exits with 0 if the trace is consistent, whether\n"
+      "whole or cut short, and with 1 if it is damaged.",
+      {},
+      "  instr check instr-000"};
+  const Trace T = openOperand(parseArguments(S, Given));
+  const Survey Run = survey(T, {}, [&](const Process &P) {
+    Visitor Nothing;
+    return replay(T, P, Nothing);
+  });
+  for (const std::string &Fault : Run.Faults)
+    say("error: " + Fault);
+
+  const std::vector<std::string> Endings = Run.endingNotes();
+  size_t Threads = 0;
+  for (const Process &P : T.Processes)
+    Threads += P.Threads.size();
+  fmt::print("{}: {} ({}, {}, {})\n", printable(T.Folder.string()),
+             !Run.Faults.empty() ? "damaged"
+             : Endings.empty()   ? "consistent and whole"
+                                 : "consistent, but cut short",
+             counted(T.Processes.size(), "process"), counted(Threads, "thread"),
+             counted(Run.Events, "event"));
+  for (const std::string &Ending : Endings)
+    fmt::print("{}\n", Ending);
+  return Run.Faults.empty() ? 0 : 1;
+}
+
+} // namespace instr

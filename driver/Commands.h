@@ -1,0 +1,30 @@
+// The subcommands of `instr`, one file each, and what several of them share.
+#ifndef INSTR_DRIVER_COMMANDS_H
+#define INSTR_DRIVER_COMMANDS_H
+
+#include "analysis/model/Survey.h"
+#include "driver/support/System.h"
+
+namespace instr {
+
+/// Each returns the exit status, or throws.
+int runCommand(const Words &Given);
+int reportCommand(const Words &Given);
+int dumpCommand(const Words &Given);
+int checkCommand(const Words &Given);
+int exportCommand(const Words &Given);
+int wrapCommand(const Words &Given);
+int doctorCommand(const Words &Given);
+
+/// Opens the one trace in `Operands`, or the newest here if there is none.
+Trace openOperand(const Words &Operands);
+
+/// --rank, --thread, --module, --from and --to.
+std::vector<Option> selectionOptions(Selection &Into);
+
+/// Damage is an outcome that must not go unseen, wherever the output goes.
+void warnOfFaults(const Survey &Run);
+
+} // namespace instr
+
+#endif

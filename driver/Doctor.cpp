@@ -1,0 +1,211 @@
+// `instr doctor`. It tries what it can: a compiler works if a program built
+// with it gives a trace with the expected region.
+#include "abi/Settings.h"
+#include "analysis/render/Format.h"
+#include "driver/Commands.h"
+#include "driver/wrapper/Compiler.h"
+#include "driver/wrapper/Wrap.h"
+
+#include <algorithm>
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace fs = std::filesystem;
+
+namespace instr {
+
+namespace {
+
+struct Probe {
+  const char *File, *Source;
+  Words Flags;
+  abi::Role Expected;
+};
+
+void show(bool Works, const std::string &Subject, const std::string &Text,
+          const std::string &Remedy = "") {
+  fmt::print("  {:3} {:14} {}\n", Works ? "ok" : "no", printable(Subject),
+             printable(Text));
+  if (!Works)
+    fmt::print("  {:18} remedy: {}\n", "", Remedy);
+}
+
+std::string firstComplaint(const std::string &Output) {
+  const size_t Error = Output.find("rror");
+  const size_t Begin =
+      Error == std::string::npos ? 0 : Output.rfind('\n', Error) + 1;
+  return Output.substr(Begin, Output.find('\n', Begin) - Begin);
+}
+
+class Trials {
+public:
+  Trials() {
+    std::string Pattern = fs::temp_directory_path() / "instr-doctor-XXXXXX";
+    if (!mkdtemp(Pattern.data()))
+      throw Error("cannot make a folder like '{}': {}", Pattern,
+                  strerror(errno));
+    Folder = Pattern;
+  }
+  Trials(const Trials &) = delete;
+  Trials &operator=(const Trials &) = delete;
+  ~Trials() {
+    std::error_code Ignored;
+    fs::remove_all(Folder, Ignored);
+  }
+
+  /// Shows the outcome, and returns whether it worked.
+  bool attempt(const std::string &Subject, const std::string &Compiler,
+               const Probe &P, const std::string &How,
+               const std::string &Remedy) {
+    const std::string Failure = whyNot(Compiler, P);
+    show(Failure.empty(), Subject, Failure.empty() ? How : Failure, Remedy);
+    return Failure.empty();
+  }
+
+private:
+  std::string whyNot(const std::string &Compiler, const Probe &P) {
+    if (findProgram(Compiler).empty())
+      return fmt::format("{} is not on the PATH", Compiler);
+    const fs::path Instr = binFolder() / "instr", Program = Folder / "probe",
+                   Recorded = Folder / std::to_string(++Count);
+    writeFile(Folder / P.File, P.Source, O_TRUNC);
+    Words Build{Instr, "wrap", Compiler, Folder / P.File, "-o", Program};
+    Build.insert(Build.end(), P.Flags.begin(), P.Flags.end());
+    if (const Captured Built = capture(Build); !Built.Succeeded)
+      return "a test program does not build: " + firstComplaint(Built.Text);
+    const Captured Ran = capture({Instr, "run", "-o", Recorded, "--functions",
+                                  "all", "--filter", "", "--", Program});
+    if (!Ran.Succeeded)
+      return "a test program does not run: " + firstComplaint(Ran.Text);
+    if (!std::ranges::count(openTrace(Recorded).Regions, P.Expected,
+                            &Region::Purpose))
+      return "a test program is not recorded: " + firstComplaint(Ran.Text);
+    return "";
+  }
+
+  fs::path Folder;
+  unsigned Count = 0;
+};
+
+/// Returns whether any compiler works.
+bool checkCompilers(Trials &Try) {
+  fmt::print("Compilers and plugins\n");
+  const Probe C{
+      "probe.c", "int main(void) { return 0; }\n", {}, abi::Role::Function};
+  const Probe Fortran{
+      "probe.f90", "program probe\nend\n", {}, abi::Role::Function};
+  bool AnyWorks = false;
+  for (const unsigned Major : {INSTR_LLVM_FOUND}) {
+    const std::string Name = fmt::format("clang-{}", Major);
+    const fs::path Plugin = pluginFor(Major);
+    if (Plugin.empty())
+      show(false, Name, "its plugin is missing", "build instr again");
+    else
+      AnyWorks |= Try.attempt(
+          Name, Major == INSTR_LLVM_MAIN ? llvmProgram("clang") : Name, C,
+          "plugin " + Plugin.string(), "install " + Name);
+  }
+  if (const Compiler Plain = identifyCompiler("clang");
+      Plain.Major && pluginFor(Plain.Major).empty())
+    AnyWorks |=
+        Try.attempt("clang", "clang", C,
+                    fmt::format("LLVM {} has no plugin, so it uses the slower "
+                                "-finstrument-functions",
+                                Plain.Major),
+                    "use instr-cc");
+  AnyWorks |= Try.attempt("gcc", "gcc", C, "through -finstrument-functions",
+                          "install gcc");
+  Try.attempt("flang", llvmProgram(FlangName), Fortran, "through the plugin",
+              fmt::format("install flang-{}", INSTR_LLVM_MAIN));
+  Try.attempt("gfortran", "gfortran", Fortran, "through -finstrument-functions",
+              "install gfortran");
+  return AnyWorks;
+}
+
+void checkOpenMP(Trials &Try) {
+  fmt::print("OpenMP runtimes\n");
+  const Probe Team{"probe.c",
+                   "int main(void) {\n#pragma omp parallel num_threads(2)\n{\n"
+                   "#pragma omp barrier\n}\n}\n",
+                   {"-fopenmp"},
+                   abi::Role::Parallel};
+  Try.attempt("libomp", llvmProgram("clang"), Team, "teams are recorded",
+              fmt::format("install libomp-{}-dev", INSTR_LLVM_MAIN));
+  Try.attempt("libgomp", "gcc", Team, "teams are recorded",
+              "install gcc and libgomp1");
+}
+
+/// "" if the library and all that it needs can be loaded.
+std::string whyNotLoadable(const std::string &Library) {
+  return dlopen(Library.c_str(), RTLD_LAZY | RTLD_LOCAL) ? "" : dlerror();
+}
+
+void checkAdapter(const std::string &Subject, const std::string &Name,
+                  const std::string &Package) {
+  const fs::path Adapter =
+      runtimeLibrary().parent_path() / fmt::format("libinstr-{}.so", Name);
+  if (!fs::exists(Adapter))
+    return show(false, Subject, "instr was built without it",
+                fmt::format("install {}, and build instr again", Package));
+  const std::string Failure = whyNotLoadable(Adapter);
+  show(Failure.empty(), Subject,
+       Failure.empty() ? "its calls are recorded" : Failure,
+       fmt::format("install {}, or load its module", Package));
+}
+
+void checkProgram(const std::string &Name, const std::string &Remedy) {
+  const fs::path Found = findProgram(Name);
+  show(!Found.empty(), Name,
+       Found.empty() ? "is not on the PATH" : Found.string(), Remedy);
+}
+
+} // namespace
+
+int doctorCommand(const Words &Given) {
+  const Syntax S{
+      "instr doctor",
+      "Says what works on this machine, what does not, and the remedy.\n"
+      "Exits with 1 if no compiler works.",
+      {},
+      ""};
+  if (!parseArguments(S, Given).empty())
+    throw UsageError("instr doctor takes no arguments");
+  Trials Try;
+  const bool AnyCompilerWorks = checkCompilers(Try);
+  checkOpenMP(Try);
+
+  // The runtime comes in with the adapters, and must stay dormant.
+  unsetenv(abi::FolderVariable);
+  fmt::print("MPI\n");
+  checkAdapter("Open MPI", "openmpi", "libopenmpi-dev");
+  checkAdapter("MPICH", "mpich", "libmpich-dev");
+  checkProgram("mpicc", "load your MPI's module, or set INSTR_MPICC");
+
+  fmt::print("CUDA\n");
+  checkAdapter("cudart", "cuda", "the CUDA toolkit");
+  checkProgram("nvcc",
+               "add the toolkit's bin folder to PATH, or set INSTR_NVCC");
+  const bool HasDriver = whyNotLoadable("libcuda.so.1").empty();
+  show(HasDriver, "driver",
+       HasDriver ? "libcuda.so.1" : "there is none, so CUDA calls fail",
+       "run on a node with an NVIDIA driver");
+
+  fmt::print("Measurement\n");
+  const bool HasCounter =
+      readFile(abi::ClockSourcesFile).value_or("").find(abi::CounterSource) !=
+      std::string::npos;
+  show(HasCounter, "clock",
+       HasCounter
+           ? "the cycle counter (TSC)"
+           : "the kernel does not trust the TSC; the monotonic clock is slower",
+       "see `dmesg | grep -i tsc`; in a virtual machine, enable an invariant "
+       "TSC");
+  show(false, "PAPI", "this release records no counters",
+       "use `perf stat` beside instr");
+  show(false, "sampling", "this release does not sample",
+       "use --functions all, or `perf record`, for frequent short functions");
+  return AnyCompilerWorks ? 0 : 1;
+}
+
+} // namespace instr

@@ -1,0 +1,86 @@
+// The operands and options of the commands that read a trace.
+#include "driver/Commands.h"
+
+namespace fs = std::filesystem;
+
+namespace instr {
+
+namespace {
+
+fs::path newestTrace() {
+  std::pair<uint64_t, fs::path> Newest;
+  std::error_code Ignored;
+  for (const fs::directory_entry &Entry :
+       fs::directory_iterator(".", Ignored)) {
+    const fs::path Anchor = Entry.path() / abi::AnchorFile;
+    if (!fs::is_regular_file(Anchor, Ignored))
+      continue;
+    uint64_t Started = 0;
+    try {
+      Started = readAnchor(Entry.path()).Started;
+    } catch (const Error &) {
+      // To pass over a trace that cannot be read would report on the wrong run.
+      if (!readFile(Anchor).value_or("").starts_with(abi::AnchorMagic))
+        continue;
+      Started =
+          std::chrono::nanoseconds(std::chrono::file_clock::to_sys(
+                                       fs::last_write_time(Anchor, Ignored))
+                                       .time_since_epoch())
+              .count();
+    }
+    Newest = std::max(Newest, {Started, Entry.path().filename()});
+  }
+  if (!Newest.second.empty())
+    return Newest.second;
+  if (fs::exists(abi::AnchorFile, Ignored))
+    return ".";
+  throw Error("there is no trace in this folder; record one with `instr run -- "
+              "COMMAND`, or name its folder");
+}
+
+NumberSet parseNumbers(const std::string &Text) {
+  if (std::optional<NumberSet> Set = NumberSet::parse(Text))
+    return *Set;
+  throw UsageError("expected numbers such as 3 or 0,4-7");
+}
+
+} // namespace
+
+Trace openOperand(const Words &Operands) {
+  if (Operands.size() > 1)
+    throw UsageError("expected one trace, but got both '{}' and '{}'",
+                     Operands[0], Operands[1]);
+  return openTrace(Operands.empty() ? newestTrace() : fs::path(Operands[0]));
+}
+
+std::vector<Option> selectionOptions(Selection &Into) {
+  const auto CheckOrder = [&Into] {
+    if (Into.From > Into.To)
+      throw UsageError("--from must not be later than --to");
+  };
+  return {
+      {"rank", "LIST", "only these ranks, such as 0,4-7",
+       [&Into](auto &Text) { Into.Ranks = parseNumbers(Text); }},
+      {"thread", "LIST", "only these threads of each rank",
+       [&Into](auto &Text) { Into.Threads = parseNumbers(Text); }},
+      {"module", "PATTERN", "only this executable or library",
+       [&Into](auto &Text) { Into.Module = Text; }},
+      {"from", "TIME", "only from this time on, such as 1.5 or 20ms",
+       [&Into, CheckOrder](auto &Text) {
+         Into.From = parseTime(Text);
+         CheckOrder();
+       }},
+      {"to", "TIME", "only up to this time", [&Into, CheckOrder](auto &Text) {
+         Into.To = parseTime(Text);
+         CheckOrder();
+       }}};
+}
+
+void warnOfFaults(const Survey &Run) {
+  if (!Run.Faults.empty())
+    say(fmt::format("warning: the trace is damaged: {}{}", Run.Faults[0],
+                    Run.Faults.size() > 1 ? " (`instr check` lists more)"
+                                          : ""));
+}
+
+} // namespace instr

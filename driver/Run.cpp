@@ -1,0 +1,227 @@
+// `instr run`: checks the options, makes the trace's folder and runs the
+// command.
+#include "abi/Settings.h"
+#include "analysis/model/Names.h"
+#include "analysis/views/Views.h"
+#include "driver/Commands.h"
+#include "driver/run/Child.h"
+#include "driver/run/FilterFile.h"
+#include "driver/run/TraceFolder.h"
+
+#include <algorithm>
+#include <csignal>
+#include <fcntl.h>
+#include <map>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+namespace fs = std::filesystem;
+
+namespace instr {
+
+namespace {
+
+struct RunOptions {
+  std::string Output, Filter;
+  size_t Functions = 0, Monotonic = 0;
+  uint64_t MaxSize = 0;
+  /// As they were given, for the anchor.
+  std::map<std::string, std::string> Given;
+};
+
+Syntax runSyntax(RunOptions &Into) {
+  constexpr uint64_t SmallestSize = 256 << 10;
+  Syntax S{
+      "instr run [-o DIR] [OPTIONS] -- COMMAND...",
+      "Records COMMAND and every process that it starts, and ends as COMMAND "
+      "does.\n"
+      "Each option is also read from a variable: INSTR_MAX_SIZE for "
+      "--max-size.",
+      {{"output", "DIR",
+        "the trace's folder (default instr-000, instr-001, ...)",
+        [&](auto &Text) {
+          if (Text.empty())
+            throw UsageError("expected a folder's name");
+          Into.Output = Text;
+        },
+        'o'},
+       {"functions", "auto|all|none",
+        "auto, the default, switches off frequent short functions",
+        [&](auto &Text) {
+          Into.Functions = parseChoice(Text, {"auto", "all", "none"});
+        }},
+       {"filter", "FILE", "functions to leave out, in Score-P's format",
+        [&](auto &Text) { Into.Filter = Text; }},
+       {"max-size", "SIZE", "stop recording a process at this size, such as 2G",
+        [&](auto &Text) {
+          if ((Into.MaxSize = parseSize(Text)) < SmallestSize)
+            throw UsageError("the least is 256K");
+        }},
+       {"clock", "auto|monotonic",
+        "auto uses the cycle counter where it is sound",
+        [&](auto &Text) {
+          Into.Monotonic = parseChoice(Text, {"auto", "monotonic"});
+        }},
+       {"sample", "off", "this release does not sample",
+        [](auto &Text) {
+          if (Text != "off")
+            throw UsageError(
+                "this release does not sample, so it takes only 'off'");
+        }},
+       {"counters", "LIST", "this release records no counters",
+        [](auto &Text) {
+          if (!Text.empty())
+            throw UsageError("this release records no counters");
+        }}},
+      "  instr run -- ./app input.dat\n"
+      "  instr run -o small --functions all -- mpirun -np 4 ./app\n"
+      "  srun instr run -- ./app",
+      true};
+  for (Option &O : S.Options)
+    O.Set = [&Into, Name = O.Name, Set = O.Set](const std::string &Text) {
+      Set(Text);
+      Into.Given[Name] = Text;
+    };
+  return S;
+}
+
+void applyVariables(const Syntax &S) {
+  Words Known{"INSTR_CC",     "INSTR_CXX",     "INSTR_FC",  "INSTR_MPICC",
+              "INSTR_MPICXX", "INSTR_MPIFORT", "INSTR_NVCC"};
+  for (const Option &O : S.Options) {
+    std::string Name = "INSTR_" + O.Name;
+    for (char &C : Name)
+      C = C == '-' ? '_' : static_cast<char>(toupper(C));
+    if (const std::string Value = environment(Name.c_str()); !Value.empty())
+      applyOption(O, Name, Value);
+    Known.push_back(Name);
+  }
+  for (char **Entry = environ; *Entry; ++Entry)
+    if (const std::string Name(*Entry, strcspn(*Entry, "="));
+        Name.starts_with("INSTR_") && !std::ranges::count(Known, Name))
+      say(fmt::format(
+          "warning: unknown variable {} is ignored; the nearest is {}", Name,
+          nearest(Name, Known)));
+}
+
+std::string loadRules(const std::string &Filter) {
+  if (Filter.empty())
+    return "";
+  if (const std::optional<std::string> Text = readFile(Filter))
+    return compileFilter(*Text, Filter);
+  throw Error("cannot read the filter '{}': {}", Filter, strerror(errno));
+}
+
+Anchor describeRun(const Words &Command, const RunOptions &Options,
+                   const std::optional<LaunchedRank> &Launched) {
+  utsname System{};
+  uname(&System);
+  std::error_code Ignored;
+  Anchor Run;
+  Run.Release = INSTR_VERSION;
+  Run.Folder = fs::current_path(Ignored);
+  Run.Host = System.nodename;
+  Run.Command = Command;
+  for (const auto &[Name, Value] : Options.Given)
+    Run.Options.push_back(fmt::format("{}={}", Name, Value));
+  Run.Job = Launched ? Launched->Job : "";
+  Run.Started = std::chrono::nanoseconds(
+                    std::chrono::system_clock::now().time_since_epoch())
+                    .count();
+  return Run;
+}
+
+/// Every rank stores the rules, and none may see half of them.
+int storeRules(const fs::path &Folder, const std::string &Rules,
+               const std::string &Writer) {
+  const fs::path Draft = Folder / fmt::format(".{}-{}", abi::RulesFile, Writer);
+  if (const int Failure = writeFile(Draft, Rules, O_TRUNC))
+    return Failure;
+  return rename(Draft.c_str(), (Folder / abi::RulesFile).c_str()) ? errno : 0;
+}
+
+void passSettings(const fs::path &Folder, const RunOptions &Options) {
+  setenv(abi::FolderVariable, fs::canonical(Folder).c_str(), 1);
+  for (const auto &[Name, Value] :
+       {std::pair{abi::FunctionsVariable + 0, Options.Functions},
+        {abi::MaxSizeVariable, Options.MaxSize},
+        {abi::MonotonicVariable, Options.Monotonic}})
+    setenv(Name, std::to_string(Value).c_str(), 1);
+}
+
+void sayWhatIsNext(const fs::path &Folder) {
+  std::error_code Ignored;
+  const bool IsEmpty = std::ranges::none_of(
+      fs::directory_iterator(Folder, Ignored),
+      [](const fs::directory_entry &E) {
+        return E.path().filename().string().starts_with(abi::ProcessPrefix);
+      });
+  const std::string Typed = quoteForShell(
+      {Folder.string().starts_with('-') || findView(Folder.string())
+           ? "." / Folder
+           : Folder});
+  if (IsEmpty)
+    say(fmt::format(
+        "nothing was recorded in {}. To see a program's functions, build "
+        "it with instr-cc or its kin; `instr doctor` checks the setup.",
+        Typed));
+  else
+    say(fmt::format("the trace is in {}. Next: instr report {}", Typed, Typed));
+}
+
+} // namespace
+
+int runCommand(const Words &Given) {
+  RunOptions Options;
+  const Syntax S = runSyntax(Options);
+  // The command line has the last word, so it is applied second; but help must
+  // not depend on the variables.
+  parseArguments(S, Given);
+  applyVariables(S);
+  const Words Command = parseArguments(S, Given);
+  if (Command.empty())
+    throw UsageError("a command to record is needed: instr run -- ./app");
+  const std::string Rules = loadRules(Options.Filter);
+
+  const auto RunUnrecorded = [&] {
+    const int Errno = execute(Command);
+    say(fmt::format("error: cannot run '{}': {}", Command[0], strerror(Errno)));
+    return statusForExecError(Errno);
+  };
+  // This fails, with the right reason, before there is a folder to take back.
+  const fs::path Program = findProgram(Command[0]);
+  if (Program.empty())
+    return RunUnrecorded();
+
+  const std::optional<LaunchedRank> Launched = detectLauncher();
+  const bool Speaks = !Launched || Launched->Rank == "0";
+  // `ulimit -f` must give us an error, and the program its signal.
+  const auto OnFileLimit = signal(SIGXFSZ, SIG_IGN);
+  TraceFolder Folder = claimFolder(
+      Options.Output, describeRun(Command, Options, Launched), Launched);
+  if (!Folder.Failure && !Rules.empty())
+    Folder.Failure =
+        storeRules(Folder.Path, Rules, Launched ? Launched->Rank : "");
+  signal(SIGXFSZ, OnFileLimit);
+  if (Folder.Failure) {
+    say(fmt::format(
+        "warning: cannot write the trace in '{}': {}. The program runs "
+        "without being recorded.",
+        Folder.Path.string(), strerror(Folder.Failure)));
+    return RunUnrecorded();
+  }
+  if (const std::string Reason = whyNotPreloadable(Program);
+      Speaks && !Reason.empty())
+    say(fmt::format("warning: '{}' cannot be recorded: {}", Command[0],
+                    Reason));
+
+  passSettings(Folder.Path, Options);
+  preloadRuntime();
+  const Outcome Child = runChild(Command);
+  writeFile(Folder.Path / abi::OutcomeFile, formatOutcome(Child), O_APPEND);
+  if (Speaks)
+    sayWhatIsNext(Folder.Path);
+  return endLike(Child);
+}
+
+} // namespace instr

@@ -1,0 +1,24 @@
+// Runs the user's command so that it behaves as if `instr run` were not there.
+#ifndef INSTR_DRIVER_RUN_CHILD_H
+#define INSTR_DRIVER_RUN_CHILD_H
+
+#include "analysis/reader/Anchor.h"
+#include "driver/support/Arguments.h"
+
+namespace instr {
+
+/// Puts the runtime in LD_PRELOAD, ahead of the user's own libraries.
+void preloadRuntime();
+
+/// Why the loader will preload nothing into the program; "" if it will.
+std::string whyNotPreloadable(const std::filesystem::path &Program);
+
+/// Waits for the command, passing on the signals that are sent to this process.
+Outcome runChild(const Words &Command);
+
+/// Returns the exit status, or dies of the same signal.
+int endLike(const Outcome &Child);
+
+} // namespace instr
+
+#endif

@@ -1,0 +1,141 @@
+#include "driver/run/TraceFolder.h"
+
+#include "abi/Stream.h"
+#include "driver/support/System.h"
+
+#include <algorithm>
+#include <fcntl.h>
+#include <thread>
+#include <unistd.h>
+
+namespace fs = std::filesystem;
+
+namespace instr {
+
+namespace {
+
+constexpr std::string_view DefaultPrefix = "instr-";
+/// Like an errno: the folder is someone else's.
+constexpr int Taken = -1;
+
+/// Another rank may have made the anchor and not yet have written it.
+std::optional<Anchor> awaitAnchor(const fs::path &Folder) {
+  using namespace std::chrono_literals;
+  for (int Tries = 0; Tries < 200; ++Tries) {
+    try {
+      return readAnchor(Folder);
+    } catch (const Error &) {
+      std::error_code Missing;
+      const auto Written =
+          fs::last_write_time(Folder / abi::AnchorFile, Missing);
+      if (Missing || fs::file_time_type::clock::now() - Written > 1min)
+        break;
+      std::this_thread::sleep_for(25ms);
+    }
+  }
+  return std::nullopt;
+}
+
+/// Each rank joins a folder once. That tells a job's second `instr run` from
+/// its first, and two jobs apart where their launcher gives them one name.
+int joinFolder(const fs::path &Folder, const LaunchedRank &As) {
+  const std::optional<Anchor> Found = awaitAnchor(Folder);
+  if (!Found || Found->Job != As.Job)
+    return Taken;
+  const int Failure = writeFile(Folder / (".rank-" + As.Rank), "", O_EXCL);
+  return Failure == EEXIST ? Taken : Failure;
+}
+
+int tryFolder(const fs::path &Folder, const Anchor &Run,
+              const std::optional<LaunchedRank> &Launched) {
+  std::error_code Failure;
+  const bool IsNew = fs::create_directories(Folder, Failure);
+  if (fs::exists(Folder, Failure) && !fs::is_directory(Folder, Failure))
+    return Taken;
+  if (!fs::is_directory(Folder, Failure)) {
+    fs::create_directories(Folder, Failure);
+    return Failure ? Failure.value() : ENOENT;
+  }
+  // Whoever makes the anchor owns the folder.
+  int Result = EEXIST;
+  if (fs::is_empty(Folder, Failure) || Failure)
+    Result = writeFile(Folder / abi::AnchorFile, formatAnchor(Run), O_EXCL);
+  if (Result && Result != EEXIST) {
+    fs::remove(Folder / abi::AnchorFile, Failure);
+    if (IsNew)
+      fs::remove(Folder, Failure);
+    return Result;
+  }
+  return Launched ? joinFolder(Folder, *Launched) : Result ? Taken : 0;
+}
+
+fs::path defaultFolder(uint64_t Number) {
+  return fmt::format("{}{:03}", DefaultPrefix, Number);
+}
+
+std::vector<uint64_t> numbersInUse() {
+  std::vector<uint64_t> Numbers;
+  std::error_code Ignored;
+  for (const fs::directory_entry &Entry :
+       fs::directory_iterator(".", Ignored)) {
+    const std::string Name = Entry.path().filename();
+    if (!Name.starts_with(DefaultPrefix))
+      continue;
+    const uint32_t Number = strtoul(&Name[DefaultPrefix.size()], nullptr, 10);
+    if (defaultFolder(Number) == Name)
+      Numbers.push_back(Number);
+  }
+  std::ranges::sort(Numbers);
+  return Numbers;
+}
+
+} // namespace
+
+std::optional<LaunchedRank> detectLauncher() {
+  std::string Rank;
+  for (const char *Name : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"})
+    if (Rank.empty())
+      Rank = environment(Name);
+  // A batch script has a SLURM_PROCID too, but no step.
+  if (Rank.empty() && getenv("SLURM_STEP_ID"))
+    Rank = environment("SLURM_PROCID");
+  if (Rank.empty() || Rank.find_first_not_of("0123456789") != std::string::npos)
+    return std::nullopt;
+
+  // mpirun may put one rank in a Slurm step and another outside it, so the step
+  // counts only where nothing else names the job.
+  std::string Job = environment("PMIX_NAMESPACE") + environment("PMI_JOBID") +
+                    environment("OMPI_MCA_orte_precondition_transports");
+  if (Job.empty())
+    Job = environment("SLURM_JOB_ID") + "." + environment("SLURM_STEP_ID") +
+          "." + environment("PMI_SIZE");
+  // The anchor gets a digest, because Open MPI's value is a key.
+  return LaunchedRank{fmt::format("{:016x}", std::hash<std::string>()(Job)),
+                      Rank};
+}
+
+TraceFolder claimFolder(const fs::path &Wanted, const Anchor &Run,
+                        const std::optional<LaunchedRank> &Launched) {
+  if (!Wanted.empty()) {
+    const int Result = tryFolder(Wanted, Run, Launched);
+    if (Result != Taken)
+      return {Wanted, Result};
+    std::error_code Ignored;
+    throw Error("'{}' {}; remove it, or give -o another folder",
+                Wanted.string(),
+                fs::exists(Wanted / abi::AnchorFile, Ignored)
+                    ? "already holds the trace of another run"
+                    : "already exists and is not an empty folder");
+  }
+  // The last folder is tried too: another rank may have made it just now.
+  const std::vector<uint64_t> Used = numbersInUse();
+  for (size_t I = 0; Launched && I < Used.size(); ++I)
+    if (joinFolder(defaultFolder(Used[I]), *Launched) == 0)
+      return {defaultFolder(Used[I]), 0};
+  for (uint64_t Number = Used.empty() ? 0 : Used.back() + !Launched;; ++Number)
+    if (const int Result = tryFolder(defaultFolder(Number), Run, Launched);
+        Result != Taken)
+      return {defaultFolder(Number), Result};
+}
+
+} // namespace instr

@@ -1,0 +1,34 @@
+// Chooses and makes the folder of a run, without ever taking another run's.
+#ifndef INSTR_DRIVER_RUN_TRACEFOLDER_H
+#define INSTR_DRIVER_RUN_TRACEFOLDER_H
+
+#include "analysis/reader/Anchor.h"
+
+#include <optional>
+
+namespace instr {
+
+/// Set when a launcher starts `instr run` once for each rank.
+struct LaunchedRank {
+  /// The same for all ranks of one job.
+  std::string Job;
+  std::string Rank;
+};
+std::optional<LaunchedRank> detectLauncher();
+
+struct TraceFolder {
+  /// As the user would type it.
+  std::filesystem::path Path;
+  /// 0, or the errno that kept the folder from being made.
+  int Failure = 0;
+};
+
+/// Makes `Wanted`, or if that is empty the next `instr-NNN`; or joins the
+/// folder that another rank of this job has made. Throws an `Error` if `Wanted`
+/// holds something else.
+TraceFolder claimFolder(const std::filesystem::path &Wanted, const Anchor &Run,
+                        const std::optional<LaunchedRank> &Launched);
+
+} // namespace instr
+
+#endif

@@ -1,0 +1,158 @@
+#include "driver/support/Arguments.h"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <fmt/format.h>
+#include <numeric>
+
+namespace instr {
+
+namespace {
+
+void printHelp(const Syntax &S) {
+  fmt::print("Usage: {}\n\n{}\n\nOptions:\n", S.Usage, S.About);
+  for (const Option &O : S.Options)
+    fmt::print("  {:26} {}\n",
+               fmt::format("{}--{} {}",
+                           O.Letter ? fmt::format("-{}, ", O.Letter) : "",
+                           O.Name, O.Value),
+               O.Help);
+  fmt::print("  {:26} show this help\n  {:26} show the version\n", "-h, --help",
+             "--version");
+  if (!S.Examples.empty())
+    fmt::print("\nExamples:\n{}\n", S.Examples);
+}
+
+const Option &findOption(const Syntax &S, const std::string &Spelling) {
+  Words Known{"--help"};
+  for (const Option &O : S.Options) {
+    if (Spelling == "--" + O.Name || Spelling == std::string{'-', O.Letter})
+      return O;
+    Known.push_back("--" + O.Name);
+  }
+  throw UsageError("unknown option '{}'; the nearest is '{}'", Spelling,
+                   nearest(Spelling, Known));
+}
+
+struct Suffix {
+  std::string_view Text;
+  double Factor;
+};
+
+uint64_t parseQuantity(const std::string &Text,
+                       std::span<const Suffix> Suffixes,
+                       std::string_view Expected) {
+  double Number = 0;
+  const char *End = Text.data() + Text.size();
+  const auto Parsed = std::from_chars(Text.data(), End, Number);
+  std::string Rest;
+  for (const char *C = Parsed.ptr; C != End; ++C)
+    if (*C != ' ')
+      Rest += static_cast<char>(tolower(*C));
+  for (const Suffix &S : Suffixes)
+    if (Parsed.ec == std::errc() && Rest == S.Text && Number >= 0 &&
+        Number * S.Factor < 0x1p63)
+      return std::llround(Number * S.Factor);
+  throw UsageError("expected {}", Expected);
+}
+
+} // namespace
+
+void applyOption(const Option &O, std::string_view Spelling,
+                 const std::string &Value) {
+  try {
+    O.Set(Value);
+  } catch (const UsageError &Wrong) {
+    throw UsageError("{} cannot be '{}': {}", Spelling, Value, Wrong.what());
+  }
+}
+
+Words parseArguments(const Syntax &S, const Words &Given) {
+  Words Rest;
+  for (auto Next = Given.begin(); Next != Given.end(); ++Next) {
+    const std::string &Word = *Next;
+    const bool IsOption = Word.size() > 1 && Word[0] == '-';
+    if (Word == "--" || (!IsOption && S.EndsWithCommand)) {
+      Rest.insert(Rest.end(), Next + IsOption, Given.end());
+      break;
+    }
+    if (!IsOption) {
+      Rest.push_back(Word);
+      continue;
+    }
+    if (Word == "-h" || Word == "--help") {
+      printHelp(S);
+      exit(0);
+    }
+    if (Word == "--version") {
+      fmt::print("instr " INSTR_VERSION "\n");
+      exit(0);
+    }
+    const size_t Equals = Word.find('=');
+    const std::string Spelling = Word.substr(0, Equals);
+    const Option &O = findOption(S, Spelling);
+    if (O.Value.empty() && Equals != std::string::npos)
+      throw UsageError("{} takes no value", Spelling);
+    if (!O.Value.empty() && Equals == std::string::npos &&
+        (++Next == Given.end() || *Next == "--"))
+      throw UsageError("{} needs a value: {}", Spelling, O.Value);
+    applyOption(O, Spelling,
+                Equals == std::string::npos ? *Next : Word.substr(Equals + 1));
+  }
+  return Rest;
+}
+
+size_t editDistance(std::string_view A, std::string_view B) {
+  std::vector<size_t> Row(B.size() + 1);
+  std::iota(Row.begin(), Row.end(), 0);
+  for (const char C : A) {
+    size_t Diagonal = Row[0]++;
+    for (size_t J = 1; J <= B.size(); ++J) {
+      const size_t Replace = Diagonal + (tolower(C) != tolower(B[J - 1]));
+      Diagonal = Row[J];
+      Row[J] = std::min({Replace, Row[J] + 1, Row[J - 1] + 1});
+    }
+  }
+  return Row.back();
+}
+
+std::string nearest(std::string_view Typed, const Words &Known) {
+  return std::ranges::min(Known, {}, [&](const std::string &Word) {
+    return Word.starts_with(Typed) ? 0 : editDistance(Typed, Word);
+  });
+}
+
+size_t parseChoice(const std::string &Text, const Words &Choices) {
+  const auto Found = std::ranges::find(Choices, Text);
+  if (Found == Choices.end())
+    throw UsageError("expected one of {}", fmt::join(Choices, ", "));
+  return Found - Choices.begin();
+}
+
+uint64_t parseCount(const std::string &Text) {
+  uint64_t Count = 0;
+  const char *End = Text.data() + Text.size();
+  const auto Parsed = std::from_chars(Text.data(), End, Count);
+  if (Parsed.ec != std::errc() || Parsed.ptr != End)
+    throw UsageError("expected a whole number");
+  return Count;
+}
+
+uint64_t parseSize(const std::string &Text) {
+  constexpr Suffix Suffixes[] = {{"", 1},        {"b", 1},        {"k", 0x1p10},
+                                 {"kb", 0x1p10}, {"kib", 0x1p10}, {"m", 0x1p20},
+                                 {"mb", 0x1p20}, {"mib", 0x1p20}, {"g", 0x1p30},
+                                 {"gb", 0x1p30}, {"gib", 0x1p30}, {"t", 0x1p40},
+                                 {"tb", 0x1p40}, {"tib", 0x1p40}};
+  return parseQuantity(Text, Suffixes, "a size such as 500M or 2G");
+}
+
+uint64_t parseTime(const std::string &Text) {
+  constexpr Suffix Suffixes[] = {{"", 1e9},   {"s", 1e9}, {"ms", 1e6},
+                                 {"us", 1e3}, {"ns", 1},  {"min", 60e9}};
+  return parseQuantity(Text, Suffixes,
+                       "seconds since the start, such as 1.5 or 20ms");
+}
+
+} // namespace instr

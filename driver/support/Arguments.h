@@ -1,0 +1,61 @@
+// A command's options are one table, which yields its parser and its help.
+#ifndef INSTR_DRIVER_SUPPORT_ARGUMENTS_H
+#define INSTR_DRIVER_SUPPORT_ARGUMENTS_H
+
+#include "analysis/reader/Error.h"
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace instr {
+
+using Words = std::vector<std::string>;
+
+/// A wrong call, as opposed to a failure.
+struct UsageError : Error {
+  using Error::Error;
+};
+
+struct Option {
+  /// Without dashes.
+  std::string Name;
+  /// How the help names its value; empty for a switch.
+  std::string Value;
+  std::string Help;
+  /// Throws a `UsageError` that says what it expects.
+  std::function<void(const std::string &)> Set;
+  char Letter = 0;
+};
+
+struct Syntax {
+  std::string Usage, About;
+  std::vector<Option> Options;
+  std::string Examples;
+  /// The first word that is no option begins another program's command line.
+  bool EndsWithCommand = false;
+};
+
+/// Applies the options and returns the other words. Prints the help or the
+/// version and exits, if asked to.
+Words parseArguments(const Syntax &S, const Words &Given);
+
+/// Applies `O`, naming it as `Spelling` if the value is wrong.
+void applyOption(const Option &O, std::string_view Spelling,
+                 const std::string &Value);
+
+size_t editDistance(std::string_view A, std::string_view B);
+std::string nearest(std::string_view Typed, const Words &Known);
+
+/// The position of `Text` among `Choices`.
+size_t parseChoice(const std::string &Text, const Words &Choices);
+uint64_t parseCount(const std::string &Text);
+/// "500M" or "2GiB"; powers of 1024.
+uint64_t parseSize(const std::string &Text);
+/// "1.5", in seconds, or "20ms"; as nanoseconds.
+uint64_t parseTime(const std::string &Text);
+
+} // namespace instr
+
+#endif

@@ -1,0 +1,143 @@
+#include "driver/wrapper/Wrap.h"
+
+#include "abi/Descriptors.h"
+#include "driver/wrapper/Compiler.h"
+#include "driver/wrapper/Invocation.h"
+
+#include <algorithm>
+
+namespace fs = std::filesystem;
+
+namespace instr {
+
+using Family = Compiler::Family;
+
+namespace {
+
+/// -finstrument-functions needs two functions of libc's.
+bool lacksLibc(const Invocation &Call) {
+  return Call.has("-ffreestanding") || Call.has("-nostdlib");
+}
+
+Words clangFlags(unsigned Major, const Invocation &Call) {
+  Words Flags{"-gline-tables-only"};
+  const fs::path Plugin = pluginFor(Major);
+  const bool HasOwnHooks = Call.hasPrefix("-finstrument-function");
+  if (Plugin.empty()) {
+    if (!HasOwnHooks && !lacksLibc(Call))
+      Flags.emplace_back("-finstrument-functions-after-inlining");
+    return Flags;
+  }
+  Flags.push_back("-fpass-plugin=" + Plugin.string());
+  if (!HasOwnHooks)
+    for (const char *Flag : {"-finstrument-function-entry-bare",
+                             "-default-function-attr", abi::MarkerAttribute})
+      Flags.insert(Flags.end(), {"-Xclang", Flag});
+  return Flags;
+}
+
+Words flangFlags(unsigned Major) {
+  const fs::path Plugin = pluginFor(Major);
+  if (Plugin.empty())
+    throw Error("there is no plugin for this flang's LLVM {}; build instr with "
+                "-DINSTR_LLVM_VERSIONS={}, or use gfortran",
+                Major, Major);
+  return {"-gline-tables-only", "-fpass-plugin=" + Plugin.string()};
+}
+
+/// GCC instruments before it inlines, so the standard library's every accessor
+/// would be a call. It takes each of these folders as a part of a path.
+Words gccFlags(const Invocation &Call) {
+  if (lacksLibc(Call))
+    return {};
+  Words Folders = Call.valuesOf("-isystem");
+  std::erase_if(Folders, [](const std::string &Folder) {
+    return !Folder.starts_with('/') || Folder.find(',') != std::string::npos;
+  });
+  Folders.insert(Folders.end(), {"/usr/include", "/usr/local/include",
+                                 "/usr/lib", "/lib/gcc", "/include/c++"});
+  Words Flags{"-g1", "-finstrument-functions"};
+  for (const std::string &Folder : Folders) {
+    const std::string Part = fs::path(Folder) / "";
+    if (std::ranges::none_of(Call.sources(), [&](const std::string &Source) {
+          return Source.find(Part) != std::string::npos;
+        }))
+      Flags.push_back("-finstrument-functions-exclude-file-list=" + Part);
+  }
+  return Flags;
+}
+
+Words hostFlags(const Compiler &C, const Invocation &Call) {
+  switch (C.Is) {
+  case Family::Clang:
+    return clangFlags(C.Major, Call);
+  case Family::Flang:
+    return flangFlags(C.Major);
+  case Family::Gcc:
+    return gccFlags(Call);
+  default:
+    return {};
+  }
+}
+
+Words nvccFlags(const Invocation &Call) {
+  Words Hosts = Call.valuesOf("--compiler-bindir");
+  std::ranges::move(Call.valuesOf("-ccbin"), std::back_inserter(Hosts));
+  std::string Host = Hosts.empty() ? environment("NVCC_CCBIN") : Hosts.back();
+  if (isOurWrapper(Host))
+    return {};
+  if (Host.empty() || fs::is_directory(Host))
+    Host = fs::path(Host) / "g++";
+  Words Flags;
+  // nvcc splits the value at commas, and gives it to a shell.
+  for (const std::string &Flag : hostFlags(identifyCompiler(Host), Call))
+    Flags.insert(Flags.end(),
+                 {"-Xcompiler", Flag.find_first_of(" ,") == Flag.npos
+                                    ? Flag
+                                    : "\"\\\"" + Flag + "\\\"\""});
+  return Flags;
+}
+
+} // namespace
+
+Words instrumentCommand(Words Command) {
+  auto Program = Command.begin();
+  while (isLauncher(*Program) && Program + 1 != Command.end() &&
+         !Program[1].starts_with('-'))
+    ++Program;
+  const Invocation Call({Program + 1, Command.end()});
+  if (!Call.generatesCode() || isOurWrapper(*Program) ||
+      findProgram(*Program).empty())
+    return Command;
+  const Compiler C = identifyCompiler(*Program);
+  if (C.Is == Family::Unknown)
+    say(fmt::format("warning: '{}' is not clang, flang, GCC or nvcc, so its "
+                    "functions will not be recorded",
+                    *Program));
+  const Words Flags =
+      C.Is == Family::Nvcc ? nvccFlags(Call) : hostFlags(C, Call);
+  Command.insert(Program + 1, Flags.begin(), Flags.end());
+  return Command;
+}
+
+int wrapCompiler(const Words &Command) {
+  const int Errno = execute(instrumentCommand(Command));
+  say(fmt::format(
+      "error: cannot run the compiler '{}': {}. `instr doctor` shows "
+      "what is installed.",
+      Command[0], strerror(Errno)));
+  return statusForExecError(Errno);
+}
+
+std::string llvmProgram(const std::string &Name) {
+  // The name that a plain build would use comes first, because a compiler
+  // prints its own.
+  for (const std::string &Candidate :
+       {fmt::format("{}-{}", Name, INSTR_LLVM_MAIN),
+        INSTR_LLVM_BINDIR "/" + Name})
+    if (!findProgram(Candidate).empty())
+      return Candidate;
+  return Name;
+}
+
+} // namespace instr
