@@ -13,7 +13,7 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g1 -DNDEBUG")
 
 option(INSTR_WERROR "Treat warnings as errors" ON)
-option(INSTR_TESTS "Build the tests and benchmarks" ON)
+option(INSTR_TESTS "Build the tests" ON)
 add_compile_options(-Wall -Wextra $<$<BOOL:${INSTR_WERROR}>:-Werror>)
 add_compile_definitions(INSTR_VERSION="${PROJECT_VERSION}")
 
@@ -31,7 +31,6 @@ add_subdirectory(driver)
 if(INSTR_TESTS)
   enable_testing()
   add_subdirectory(test)
-  add_subdirectory(bench)
 endif()
 
 instr_print_summary()

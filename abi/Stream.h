@@ -4,9 +4,10 @@
 //
 // The writer maps the header and the window. It stores a record in the window
 // and then raises `Window.Used`, so a record is either whole or absent however
-// the process ends. A full window is appended as a chunk and used again: the
-// window holds the newest bytes although it comes first in the file.
-// docs/trace-format.md is the specification.
+// the process ends. A full window is appended, with the header, as a chunk
+// and used again: the window holds the newest bytes although it comes first in
+// the file. Chunks have one size, because the kernel takes aligned blocks
+// fastest. docs/trace-format.md is the specification.
 #ifndef INSTR_ABI_STREAM_H
 #define INSTR_ABI_STREAM_H
 

@@ -103,8 +103,8 @@ GlobalVariable *Descriptors::forFunction(Function &F, uint8_t Flags,
   // it is used; the flags differ with compiler options.
   GlobalVariable *Descriptor =
       create(Type, abi::FunctionSection,
-             "__instr_function." + Twine(Flags) + "." + Twine(StackWords) +
-                 "." + symbolOf(F));
+             "__instr_function." + Twine(unsigned{Flags}) + "." +
+                 Twine(StackWords) + "." + symbolOf(F));
   if (F.hasLinkOnceODRLinkage() || F.hasWeakODRLinkage()) {
     // Its own comdat, not the function's: LTO may inline a copy of the function
     // whose comdat the linker then discards.

@@ -79,23 +79,20 @@ public:
   }
 
   void addExit(Instruction *Exit) {
-    auto *Return = dyn_cast<ReturnInst>(Exit);
-    CallInst *Tail =
-        Return ? tailCallBefore(*Return, Return->getReturnValue()) : nullptr;
-    if (!Tail) {
-      callHook(ifOn(Exit, false), abi::HookExit);
-      return;
-    }
-    // The call stays a tail call while off; a copy of it is recorded around.
-    Instruction *End = ifOn(Tail, true);
+    callHook(ifOn(Exit, false), abi::HookExit);
+  }
+
+  /// Leaves `Tail` to the path that runs while the function is off, and gives
+  /// the other path an ordinary call and a return of its own.
+  void copyTailCall(CallInst &Tail) {
+    Instruction *End = ifOn(&Tail, true);
     IRBuilder<> B(End);
-    CallInst *Copy = B.Insert(cast<CallInst>(Tail->clone()));
-    Copy->setDebugLoc(Tail->getDebugLoc());
-    callHook(End, abi::HookExit);
-    if (Return->getReturnValue())
-      B.CreateRet(Copy);
-    else
+    CallInst *Copy = B.Insert(cast<CallInst>(Tail.clone()));
+    Copy->setDebugLoc(Tail.getDebugLoc());
+    if (F.getReturnType()->isVoidTy())
       B.CreateRetVoid();
+    else
+      B.CreateRet(Copy);
     End->eraseFromParent();
   }
 
@@ -128,24 +125,31 @@ private:
 
 void addHookCalls(Function &F, GlobalVariable &Descriptor) {
   splitSharedReturns(F);
-  // A cleanup would turn tail calls into invokes, so they are hidden from the
-  // enumerator. If one throws, the runtime closes the frame at its next event.
-  SmallVector<CallInst *> Hidden;
+  SmallVector<CallInst *> Tails;
   for (BasicBlock &Block : F)
     if (auto *Return = dyn_cast<ReturnInst>(Block.getTerminator()))
       if (CallInst *Tail = tailCallBefore(*Return, Return->getReturnValue());
-          Tail && !Tail->doesNotThrow()) {
-        Tail->setDoesNotThrow();
-        Hidden.push_back(Tail);
-      }
+          Tail && !Tail->isMustTailCall())
+        Tails.push_back(Tail);
+
+  HookCaller Caller(F, Descriptor);
+  // The calls that stay tail calls must not become invokes with a cleanup.
+  SmallVector<std::pair<CallInst *, AttributeList>> Hidden;
+  SmallPtrSet<const Instruction *, 8> WhileOff;
+  for (CallInst *Tail : Tails) {
+    Caller.copyTailCall(*Tail);
+    WhileOff.insert(Tail->getParent()->getTerminator());
+    Hidden.emplace_back(Tail, Tail->getAttributes());
+    Tail->setDoesNotThrow();
+  }
   SmallVector<Instruction *> Exits;
   EscapeEnumerator Escapes(F, "instr.cleanup", usesExceptions(F));
   while (const IRBuilder<> *B = Escapes.Next())
-    Exits.push_back(&*B->GetInsertPoint());
-  for (CallInst *Tail : Hidden)
-    Tail->removeFnAttr(Attribute::NoUnwind);
+    if (!WhileOff.contains(&*B->GetInsertPoint()))
+      Exits.push_back(&*B->GetInsertPoint());
+  for (const auto &[Tail, Attributes] : Hidden)
+    Tail->setAttributes(Attributes);
 
-  HookCaller Caller(F, Descriptor);
   for (Instruction *Exit : Exits)
     Caller.addExit(Exit);
   F.removeFnAttr(Attribute::Memory);

@@ -106,7 +106,10 @@ void removeMarkers(Module &M) {
   for (Function &F : M)
     if (F.hasFnAttribute(abi::MarkerAttribute)) {
       F.removeFnAttr(abi::MarkerAttribute);
-      F.removeFnAttr(EntryCallAttribute);
+      if (F.getFnAttribute(EntryCallAttribute)
+              .getValueAsString()
+              .ends_with("_bare"))
+        F.removeFnAttr(EntryCallAttribute);
     }
 }
 

@@ -51,7 +51,7 @@ std::string checkHeader(const abi::StreamHeader &H) {
                        H.Version, abi::FormatVersion);
   if (H.WindowSize > LargestWindow || H.Window.Used > H.WindowSize ||
       H.End < sizeof H + H.WindowSize || H.Window.Offset > H.End ||
-      H.End - H.Window.Offset > sizeof H.Window + H.WindowSize)
+      H.End - H.Window.Offset > sizeof H + H.WindowSize)
     return "has a damaged header";
   return "";
 }
@@ -106,20 +106,22 @@ bool ChunkReader::next() {
 }
 
 void ChunkReader::readAppended(int File) {
-  abi::ChunkHeader Chunk{};
-  const bool Whole = readAt(File, Offset, &Chunk, sizeof Chunk) == sizeof Chunk;
+  abi::StreamHeader Copy{};
+  const abi::ChunkHeader &Chunk = Copy.Window;
+  const uint64_t Next = Offset + sizeof Copy + Stream.Header.WindowSize;
+  const bool Whole = readAt(File, Offset, &Copy, sizeof Copy) == sizeof Copy;
   if (Whole && (Chunk.Offset != Offset || Chunk.Summed != Chunk.Used ||
                 Chunk.Used > Stream.Header.WindowSize)) {
     Fault = fmt::format("is damaged at byte {}", Offset);
     return;
   }
   Bytes.resize(Whole ? Chunk.Used : 0);
-  Bytes.resize(readAt(File, Offset + sizeof Chunk, Bytes.data(), Bytes.size()));
-  if (!Whole || Bytes.size() < Chunk.Used)
+  Bytes.resize(readAt(File, Offset + sizeof Copy, Bytes.data(), Bytes.size()));
+  if (Next > Stream.FileSize || Bytes.size() < Chunk.Used)
     Fault = fmt::format("is truncated: it has {} of {} bytes", Stream.FileSize,
                         Stream.Header.End);
   accept(Chunk);
-  Offset += sizeof Chunk + Chunk.Used;
+  Offset = Next;
 }
 
 void ChunkReader::readWindow(int File) {
@@ -132,8 +134,7 @@ void ChunkReader::readWindow(int File) {
   // If the writer has flushed since the snapshot, the bytes are in a chunk now.
   if (abi::StreamHeader Now{};
       readAt(File, 0, &Now, sizeof Now) == sizeof Now && Now.End != Then.End)
-    Got =
-        readAt(File, Then.End + sizeof Then.Window, Bytes.data(), Bytes.size());
+    Got = readAt(File, Then.End + sizeof Then, Bytes.data(), Bytes.size());
   if (Got < Bytes.size())
     Fault = fmt::format("is truncated: it has {} of {} bytes", Stream.FileSize,
                         sizeof Then + Then.Window.Used);

@@ -22,27 +22,34 @@ bool lacksLibc(const Invocation &Call) {
 Words clangFlags(unsigned Major, const Invocation &Call) {
   Words Flags{"-gline-tables-only"};
   const fs::path Plugin = pluginFor(Major);
-  const bool HasOwnHooks = Call.hasPrefix("-finstrument-function");
   if (Plugin.empty()) {
-    if (!HasOwnHooks && !lacksLibc(Call))
+    if (!Call.hasPrefix("-finstrument-function") && !lacksLibc(Call))
       Flags.emplace_back("-finstrument-functions-after-inlining");
     return Flags;
   }
   Flags.push_back("-fpass-plugin=" + Plugin.string());
-  if (!HasOwnHooks)
-    for (const char *Flag : {"-finstrument-function-entry-bare",
-                             "-default-function-attr", abi::MarkerAttribute})
-      Flags.insert(Flags.end(), {"-Xclang", Flag});
+  // A bare entry call that the user asks for must not be taken for the marker.
+  constexpr char BareEntry[] = "-finstrument-function-entry-bare";
+  if (Call.has(BareEntry))
+    return Flags;
+  Flags.insert(Flags.end(), {"-Xclang", "-default-function-attr", "-Xclang",
+                             abi::MarkerAttribute});
+  if (!Call.has("-finstrument-functions-after-inlining"))
+    Flags.insert(Flags.end(), {"-Xclang", BareEntry});
   return Flags;
 }
 
-Words flangFlags(unsigned Major) {
+Words flangFlags(unsigned Major, const Invocation &Call) {
   const fs::path Plugin = pluginFor(Major);
   if (Plugin.empty())
     throw Error("there is no plugin for this flang's LLVM {}; build instr with "
                 "-DINSTR_LLVM_VERSIONS={}, or use gfortran",
                 Major, Major);
-  return {"-gline-tables-only", "-fpass-plugin=" + Plugin.string()};
+  Words Flags{"-fpass-plugin=" + Plugin.string()};
+  // flang lets a level beat a plain -g, whichever comes last.
+  if (!Call.has("-g"))
+    Flags.emplace_back("-gline-tables-only");
+  return Flags;
 }
 
 /// GCC instruments before it inlines, so the standard library's every accessor
@@ -72,7 +79,7 @@ Words hostFlags(const Compiler &C, const Invocation &Call) {
   case Family::Clang:
     return clangFlags(C.Major, Call);
   case Family::Flang:
-    return flangFlags(C.Major);
+    return flangFlags(C.Major, Call);
   case Family::Gcc:
     return gccFlags(Call);
   default:

@@ -77,9 +77,12 @@ bool isAboveWriter(uintptr_t Sp, uintptr_t Writer) {
 void defer(Thread &T, FunctionEvent E) {
   const uint32_t Slot =
       __atomic_fetch_add(&T.DeferredCount, 1, __ATOMIC_RELAXED);
+  // Until it is replayed it counts as lost, since the handler may end the
+  // process.
+  countDropped(1);
   if (Slot >= MaxDeferred) {
     T.DeferredCount = MaxDeferred;
-    return countDropped();
+    return;
   }
   T.Deferred[Slot] = {E.Function, E.Sp, readTicks(), Action::None};
   keepOrder();
@@ -89,6 +92,7 @@ void defer(Thread &T, FunctionEvent E) {
 } // namespace
 
 void submit(Action What, abi::FunctionDescriptor *Function, uintptr_t Sp) {
+  arch::probeStack();
   Thread &T = InstrThread;
   const FunctionEvent E{Function, Sp, 0, What};
   if (T.State > Inside) {
@@ -110,8 +114,10 @@ void replayDeferred(Thread &T, Recorder &Out) {
       const FunctionEvent E = T.Deferred[Done];
       T.Deferred[Done].What = Action::None;
       keepOrder();
-      if (E.What != Action::None)
-        apply(T, Out, E);
+      if (E.What == Action::None)
+        continue;
+      countDropped(-1);
+      apply(T, Out, E);
     }
 }
 

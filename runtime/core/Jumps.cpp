@@ -21,6 +21,8 @@ constexpr const char *JumpNames[] = {"longjmp", "_longjmp", "siglongjmp",
                                      "__longjmp_chk"};
 JumpFunction *RealJumps[std::size(JumpNames)];
 SwapFunction *RealSwap;
+void *RealVfork;
+void (*RealExit)(int);
 
 [[noreturn]] void jump(Jump Which, __jmp_buf_tag *Buffer, int Value) {
   findJumpFunctions();
@@ -76,6 +78,8 @@ void findJumpFunctions() {
   for (size_t I = 0; I < std::size(JumpNames); ++I)
     RealJumps[I] =
         reinterpret_cast<JumpFunction *>(dlsym(RTLD_NEXT, JumpNames[I]));
+  RealVfork = dlsym(RTLD_NEXT, "vfork");
+  RealExit = reinterpret_cast<void (*)(int)>(dlsym(RTLD_NEXT, "_exit"));
   __atomic_store_n(
       &RealSwap,
       reinterpret_cast<SwapFunction *>(dlsym(RTLD_NEXT, "swapcontext")),
@@ -104,6 +108,32 @@ int interposeSwap(ucontext_t *From, const ucontext_t *To) {
   const int Result = RealSwap(From, To);
   resumeContext(Saved, Count);
   return Result;
+}
+
+/// A signal handler's events may still be waiting for the record it
+/// interrupted.
+[[noreturn]] INSTR_EXPORT void interposeExit(int) asm("_exit");
+void interposeExit(int Status) {
+  findJumpFunctions();
+  abandonInterruptedRecord(InstrThread);
+  RealExit(Status);
+  __builtin_unreachable();
+}
+
+// For the vfork in x86_64/Calls.S. The child runs on the parent's stack and
+// records as the parent's thread, but leaves without returning.
+extern "C" {
+void *instrFindVfork() {
+  findJumpFunctions();
+  return RealVfork;
+}
+
+int instrAfterVfork(int Result) {
+  if (InstrThread.Storage)
+    submit(FunctionEvent::Action::Jump, nullptr,
+           reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()));
+  return Result;
+}
 }
 
 } // namespace instr::rt

@@ -1,4 +1,5 @@
-// Interposes longjmp and swapcontext, which leave frames without returning.
+// Interposes longjmp, swapcontext, vfork and _exit, which leave frames without
+// returning.
 #ifndef INSTR_RUNTIME_CORE_JUMPS_H
 #define INSTR_RUNTIME_CORE_JUMPS_H
 

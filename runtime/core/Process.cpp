@@ -195,9 +195,9 @@ bool charge(uint64_t Bytes) {
 
 void refund(uint64_t Bytes) { BytesWritten -= Bytes; }
 
-void countDropped() {
+void countDropped(int Events) {
   if (abi::StreamHeader *Header = Definitions.header(); Header && isRecording())
-    __atomic_fetch_add(&Header->DroppedEvents, 1, __ATOMIC_RELAXED);
+    __atomic_fetch_add(&Header->DroppedEvents, Events, __ATOMIC_RELAXED);
 }
 
 void reportOmission(std::string_view Text) {

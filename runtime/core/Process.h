@@ -35,7 +35,7 @@ INSTR_EXPORT void stopRecording(int Errno);
 /// Counts bytes against --max-size; false, and stopped, once it is reached.
 bool charge(uint64_t Bytes);
 void refund(uint64_t Bytes);
-void countDropped();
+void countDropped(int Events);
 /// Says on stderr and in the trace that something is not being recorded.
 INSTR_EXPORT void reportOmission(std::string_view Text);
 

@@ -13,7 +13,7 @@ bool Recorder::prepare() {
   if (T.State == Unopened)
     openThread(T);
   if (T.State != Ready && T.State != Inside)
-    countDropped();
+    countDropped(1);
   return T.State == Ready;
 }
 

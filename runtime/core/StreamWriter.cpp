@@ -21,6 +21,18 @@ void sumWindow(abi::StreamHeader &Header) {
   Window.Summed = Used;
 }
 
+/// Starts writing a long stream's recent chunks to disk, and drops from the
+/// page cache those that have got there, so that the same few pages serve
+/// again. Else a trace would fill the job's memory; and in a virtual machine,
+/// touching a fresh page costs as much as recording the calls that fill it.
+void recyclePages(const File &Out, uint64_t End) {
+  constexpr uint64_t Step = 4 << 20, Reach = 8 * Step;
+  if (End % Step)
+    return;
+  const uint64_t From = End > Reach ? End - Reach : MappingSize;
+  sys(SYS_fadvise64, Out.descriptor(), From, End - From, POSIX_FADV_DONTNEED);
+}
+
 } // namespace
 
 int StreamWriter::create(std::string_view Folder, std::string_view Name,
@@ -64,12 +76,12 @@ int StreamWriter::flush(uint64_t NextBaseTicks) {
     return ESHUTDOWN;
   abi::ChunkHeader &Window = Header->Window;
   sumWindow(*Header);
-  const size_t Size = sizeof Window + Window.Used;
   const File Out(Path, O_WRONLY);
-  if (const int Error = Out.writeAt(Header->End, &Window, Size))
+  if (const int Error = Out.writeAt(Header->End, Header, MappingSize))
     return Error;
+  recyclePages(Out, Header->End + MappingSize);
   // From the first of these stores to the last, readers ignore the window.
-  Header->End += Size;
+  Header->End += MappingSize;
   keepOrder();
   Window.Used = Window.Summed = 0;
   Window.BaseTicks = NextBaseTicks;

@@ -133,7 +133,7 @@ void openThread(Thread &T) {
 
 bool flushWindow(Thread &T) {
   Internal Guard;
-  if (isRecording() && charge(T.Header->Window.Used)) {
+  if (isRecording() && charge(MappingSize)) {
     if (functionMode() == abi::FunctionMode::Auto)
       T.Storage->Overhead.review(*T.Header);
     const int Error = T.Storage->Stream.flush(T.Last);

@@ -47,7 +47,7 @@ FunctionSymbol findSymbol(const Module *Owner, const void *Address) {
   return Finder && Owner ? Finder.load()(*Owner, Address) : FunctionSymbol{};
 }
 
-[[gnu::noinline]] HookedFunction *describe(void *Address) {
+[[gnu::noinline]] HookedFunction *describe(void *Address, const void *Within) {
   // This also reads no thread-local storage before there is any.
   if (!isRecording() && CurrentPhase == Phase::Unstarted)
     return nullptr;
@@ -63,8 +63,11 @@ FunctionSymbol findSymbol(const Module *Owner, const void *Address) {
   const bool Wanted =
       isRecording() && functionMode() != abi::FunctionMode::None;
   Module *Owner = findModule(Address);
-  const FunctionSymbol Symbol =
+  FunctionSymbol Symbol =
       Wanted ? findSymbol(Owner, Address) : FunctionSymbol{};
+  // The address that GCC gives may be a PLT entry's: an ifunc's, for one.
+  if (Wanted && !Symbol.Name)
+    Symbol = findSymbol(findModule(Within), Within);
 
   const Critical Guard;
   const auto Key = reinterpret_cast<uintptr_t>(Address);
@@ -92,7 +95,7 @@ FunctionSymbol findSymbol(const Module *Owner, const void *Address) {
 void enterHook(void *Function, void *CallSite) {
   HookedFunction *F = Functions.find(reinterpret_cast<uintptr_t>(Function));
   if (!F)
-    F = describe(Function);
+    F = describe(Function, __builtin_return_address(0));
   if (F && F->Descriptor.On)
     submit(FunctionEvent::Action::EnterHooked, &F->Descriptor,
            reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()));

@@ -18,7 +18,7 @@ namespace instr::rt {
 namespace {
 
 struct Entry {
-  uintptr_t Address;
+  uintptr_t Address, Size;
   FunctionSymbol Symbol;
 };
 
@@ -27,10 +27,13 @@ struct Index {
   const Module *Of;
   std::span<Entry> Entries;
 
+  /// The function that holds the address.
   Entry *find(uintptr_t Address) const {
-    const auto At =
-        std::ranges::lower_bound(Entries, Address, {}, &Entry::Address);
-    return At != Entries.end() && At->Address == Address ? &*At : nullptr;
+    auto At = std::ranges::upper_bound(Entries, Address, {}, &Entry::Address);
+    if (At == Entries.begin())
+      return nullptr;
+    At = std::ranges::lower_bound(Entries, At[-1].Address, {}, &Entry::Address);
+    return Address - At->Address < At->Size ? &*At : nullptr;
   }
 };
 
@@ -50,8 +53,9 @@ void addSymbols(Index &Into, Dwfl_Module *File) {
     GElf_Addr Address = 0;
     const char *Name = dwfl_module_getsym_info(File, I, &Symbol, &Address,
                                                nullptr, nullptr, nullptr);
-    if (Name && Symbol.st_value && GELF_ST_TYPE(Symbol.st_info) == STT_FUNC)
-      Entries[Used++] = {Address, {keep(Name), nullptr, 0}};
+    if (Name && Symbol.st_shndx != SHN_UNDEF &&
+        GELF_ST_TYPE(Symbol.st_info) == STT_FUNC)
+      Entries[Used++] = {Address, Symbol.st_size, {keep(Name), nullptr, 0}};
   }
   Into.Entries = {Entries, Used};
   // Of several names for one address the first is found, so make that stable.

@@ -31,6 +31,9 @@ inline uintptr_t jumpTarget(const __jmp_buf_tag *Buffer) {
   return (Stored >> 17 | Stored << 47) ^ Guard;
 }
 
+/// If the stack is about to overflow, lets it do so before a record is begun.
+inline void probeStack() { asm volatile("testb $0, -1536(%%rsp)" ::: "cc"); }
+
 /// Tells the trampoline how to save the vector registers on its slow path.
 void initialize();
 

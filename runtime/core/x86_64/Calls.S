@@ -1,4 +1,4 @@
-// Two ways to call a function that C++ cannot express; Arch.h declares them.
+// Calls that C++ cannot express: the two that Arch.h declares, and vfork.
 
 .macro begin name
         .globl  \name
@@ -51,5 +51,37 @@ begin instrCallOnStack
         mov     %rsi, %rdi
         call    *%rax
 end instrCallOnStack
+
+// The child overwrites the stack, so the return address waits elsewhere.
+        .globl  vfork
+        .type   vfork, @function
+vfork:
+        .cfi_startproc
+        endbr64
+        push    %rax
+        .cfi_adjust_cfa_offset 8
+        call    instrFindVfork
+        pop     %rcx
+        .cfi_adjust_cfa_offset -8
+        mov     vforkReturn@gottpoff(%rip), %rcx
+        popq    %fs:(%rcx)
+        .cfi_adjust_cfa_offset -8
+        .cfi_undefined %rip
+        call    *%rax
+        mov     vforkReturn@gottpoff(%rip), %rcx
+        pushq   %fs:(%rcx)
+        .cfi_adjust_cfa_offset 8
+        .cfi_restore %rip
+        mov     %eax, %edi
+        test    %eax, %eax
+        jnz     instrAfterVfork
+        ret
+        .cfi_endproc
+        .size   vfork, . - vfork
+
+        .section .tbss, "awT", @nobits
+        .p2align 3
+vforkReturn:
+        .zero   8
 
         .section .note.GNU-stack, "", @progbits

@@ -245,8 +245,6 @@ callKeepingRegisters:
         .endr
         mov     $0xe7, %eax                     // x87, SSE, AVX and AVX-512
         xsave64 (%rsp)
-        // If the stack is about to overflow, let it do so before any change.
-        testb   $0, -1536(%rsp)
         call    *%rcx
         mov     $0xe7, %eax
         xor     %edx, %edx

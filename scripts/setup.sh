@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: installs Debian packages and builds into build/.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=$root/build
+
+build_packages=(
+	cmake ninja-build g++ binutils clang-19 llvm-19-dev libomp-19-dev
+	libopenmpi-dev openmpi-bin libopen-trace-format2-dev libdw-dev libelf-dev
+	libiberty-dev libfmt-dev nlohmann-json3-dev
+)
+
+# Installs those of the packages that are missing.
+install_packages() {
+	if ! command -v dpkg-query >/dev/null; then
+		echo "This is not Debian; going on in the hope that these are installed: $*" >&2
+		return
+	fi
+	local package missing=() as_root=()
+	for package in "$@"; do
+		[[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+			missing+=("$package")
+	done
+	((${#missing[@]})) || return 0
+	echo "Installing ${missing[*]}" >&2
+	((EUID == 0)) || as_root=(sudo)
+	"${as_root[@]}" apt-get update -qq
+	"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+		apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Configures with the given arguments, so that new packages are found, and builds.
+build_instr() {
+	CC=${CC:-clang-19} CXX=${CXX:-clang++-19} \
+		cmake -S "$root" -B "$build" -G Ninja "$@"
+	cmake --build "$build" --parallel "$(nproc)"
+}

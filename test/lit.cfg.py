@@ -1,0 +1,73 @@
+"""Features and substitutions of the lit tests; docs/contributing.md lists them."""
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import lit.formats
+
+config = globals()["config"]
+source = Path(__file__).parent
+build = Path(config.build_root)
+llvm = Path(config.llvm_folders[config.llvm_main])
+
+config.name = "instr"
+config.test_source_root = str(source)
+config.test_exec_root = str(build / "test")
+config.suffixes = [".c", ".cpp", ".cu", ".f90", ".ll", ".test"]
+config.excludes = ["Inputs", "tools", "unit"]
+# Each test starts in an empty folder of its own.
+config.test_format = lit.formats.ShTest(
+    execute_external=True, preamble_commands=["rm -rf %t && mkdir -p %t && cd %t"]
+)
+
+folders = [build / "bin", source / "tools", llvm, config.cuda_bin, os.environ["PATH"]]
+path = os.pathsep.join(str(folder) for folder in folders if folder)
+config.environment.pop("LANG", None)
+config.environment.update(
+    PATH=path,
+    CPATH=str(source / "tools"),
+    XDG_CACHE_HOME=str(build / "test/cache"),
+    PYTHONDONTWRITEBYTECODE="1",
+    OMP_WAIT_POLICY="passive",
+    OMPI_ALLOW_RUN_AS_ROOT="1",
+    OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
+    OMPI_MCA_pml="ob1",
+    OMPI_MCA_btl="self,vader",
+    OMPI_MCA_btl_vader_single_copy_mechanism="none",
+    OMPI_MCA_oob_tcp_if_include="lo",
+    OMPI_MCA_plm_rsh_agent="false",
+    OMPI_MCA_rmaps_base_oversubscribe="1",
+    OMPI_MCA_mpi_yield_when_idle="1",
+    UCX_TLS="self,sm",
+)
+
+features = config.available_features
+features.update(name for name in config.mpi_found if name)
+features.update(f"llvm{major}" for major in config.llvm_folders)
+for program in ["gfortran", "ccache", "libtoolize", "clang-14"]:
+    if shutil.which(program, path=path):
+        features.add(program)
+if config.has_flang:
+    features.add("flang")
+if config.cuda_lib:
+    features.add("cuda")
+if os.geteuid() == 0:
+    features.add("root")
+mount = ["unshare", "-rm", "mount", "-t", "tmpfs", "none", config.test_exec_root]
+if subprocess.run(mount, capture_output=True).returncode == 0:
+    features.add("tmpfs")
+
+config.substitutions += [
+    ("%plugin22", str(build / "lib/libinstr-22.so")),
+    ("%plugin", str(build / "lib/libinstr.so")),
+    ("%llvm22", config.llvm_folders.get(22, "")),
+    ("%build", str(build)),
+    ("%cudalib", config.cuda_lib),
+    ("%python", sys.executable),
+    ("%faithful", f"{sys.executable} {source}/tools/faithful.py"),
+    ("%paths", f"{sys.executable} {source}/tools/paths.py"),
+    ("%otf2", f"{sys.executable} {source}/tools/otf2_check.py"),
+    ("%record", "rm -rf trace && instr run -o trace --functions all --"),
+]

@@ -1,0 +1,5 @@
+__attribute__((noinline)) inline int shared(int X) {
+  asm volatile("");
+  return X + 1;
+}
+int fromOther(int X);

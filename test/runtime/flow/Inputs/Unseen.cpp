@@ -1,0 +1,4 @@
+extern "C" void unseen(void (*Call)()) {
+  Call();
+  asm volatile("");
+}

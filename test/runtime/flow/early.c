@@ -1,0 +1,33 @@
+// Code that runs before the loader has finished, and code without a frame.
+// RUN: %faithful clang -O2 -Wl,-z,now %s | FileCheck %s
+// RUN: %faithful gcc -O2 -Wl,-z,now %s | FileCheck %s
+// CHECK:     7 8 9
+// CHECK:     consistent and whole
+// CHECK-DAG: main > chosen: 1
+// CHECK-DAG: main > cloned{{.*}}: 1
+#include "Keep.h"
+
+#include <stdio.h>
+
+KEEP int chosen(void) { return 7; }
+KEEP int (*choose(void))(void) { return chosen; }
+int indirect(void) __attribute__((ifunc("choose")));
+
+__attribute__((target_clones("avx2", "default"))) int cloned(int X) {
+  TOUCH();
+  return X + 1;
+}
+
+#ifdef __clang__
+__attribute__((naked)) int bare(void) { __asm__("mov $9, %eax; ret"); }
+#else
+// GCC itself would put its hook into a naked function.
+__attribute__((naked, no_instrument_function)) int bare(void) {
+  __asm__("mov $9, %eax; ret");
+}
+#endif
+
+int main(void) {
+  printf("%d %d %d\n", indirect(), cloned(7), bare());
+  return 0;
+}

@@ -1,0 +1,94 @@
+// However the program ends, every finished event is there, the program's handlers
+// run, and `stacks` shows where it was.
+// RUN: for cc in clang gcc; do for how in kill segv abort _exit exec overflow; do \
+// RUN:   %faithful $cc -O1 -pthread %s --run {} $how > out && instr report stacks trace >> out \
+// RUN:   && FileCheck %s --check-prefixes=CHECK,CHECK-$how < out \
+// RUN:   && instr export -o otf2 --force trace && %otf2 otf2/traces.otf2 > /dev/null || exit 1; done; done
+// CHECK-kill:     status -9
+// CHECK-segv:     status -11
+// CHECK-abort:    status -6
+// CHECK-_exit:    status 5
+// CHECK-exec:     status 0
+// CHECK-overflow: handled
+// CHECK:          consistent, but cut short
+// CHECK:          main > die: 1
+// CHECK:          main > work: 54321
+// CHECK:          note: The run was cut short on rank 0
+// CHECK-kill-SAME: by signal 9
+// CHECK:          rank 0, thread 0
+// CHECK:          main {{ *}}sudden-ends.c:
+// CHECK-NEXT:     die
+// CHECK-overflow-NEXT: recurse [{{[0-9]+}} times]
+// CHECK-overflow-NEXT: onOverflow
+// CHECK:          rank 0, threads 1-3
+// CHECK:          idle
+//
+// A job that hangs can be read meanwhile.
+// RUN: rm -rf trace && mkfifo ready && { instr run -o trace -- ./program hang > ready & } && job=$! && read < ready \
+// RUN:   && { instr report stacks trace --format json > live; instr check trace >> live; kill $job; wait $job; test $? = 143; }
+// RUN: tr -d ' \n' < live | FileCheck %s --check-prefix=LIVE
+// LIVE: "rank":0,"thread":0,"frames":["main","die"]{{.*}}"thread":3,"frames":["idle"]{{.*}}isstillrunning{{.*}}consistent,butcutshort
+#include "Keep.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static pthread_barrier_t Started;
+static int *volatile Nowhere;
+
+LEAF(work)
+
+KEEP void *idle(void *Unused) {
+  pthread_barrier_wait(&Started);
+  while (!Unused)
+    pause();
+  return NULL;
+}
+
+KEEP void recurse(void) {
+  if (!Nowhere)
+    recurse();
+  TOUCH();
+}
+
+KEEP void onOverflow(int Signal) {
+  _exit(write(STDOUT_FILENO, "handled\n", 8) == 8 ? Signal : 1);
+}
+
+KEEP void die(const char *How) {
+  if (strcmp(How, "kill") == 0)
+    raise(SIGKILL);
+  if (strcmp(How, "segv") == 0)
+    *Nowhere = 1;
+  if (strcmp(How, "abort") == 0)
+    abort();
+  if (strcmp(How, "_exit") == 0)
+    _exit(5);
+  if (strcmp(How, "exec") == 0)
+    execlp("true", "true", NULL);
+  if (strcmp(How, "hang") == 0 && write(STDOUT_FILENO, "\n", 1) == 1)
+    pause();
+  static char Stack[1 << 16];
+  sigaltstack(&(stack_t){.ss_sp = Stack, .ss_size = sizeof Stack}, NULL);
+  sigaction(
+      SIGSEGV,
+      &(struct sigaction){.sa_handler = onOverflow, .sa_flags = SA_ONSTACK},
+      NULL);
+  recurse();
+  TOUCH();
+}
+
+int main(int Count, char **Arguments) {
+  pthread_barrier_init(&Started, NULL, 4);
+  pthread_t Thread;
+  for (int I = 0; I < 3; ++I)
+    pthread_create(&Thread, NULL, idle, NULL);
+  pthread_barrier_wait(&Started);
+  for (int I = 0; I < 54321; ++I)
+    work();
+  die(Arguments[Count - 1]);
+  return 1;
+}

@@ -1,0 +1,12 @@
+AC_INIT([probe], [1])
+AM_INIT_AUTOMAKE([foreign])
+AC_CONFIG_HEADERS([config.h])
+AC_PROG_CC
+LT_INIT
+AC_OPENMP
+AC_C_INLINE
+AC_CHECK_SIZEOF([long])
+AC_CHECK_FUNCS([vfork MPI_Send GOMP_parallel])
+AC_CHECK_LIB([gomp], [GOMP_barrier])
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
