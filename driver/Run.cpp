@@ -107,9 +107,15 @@ void applyVariables(const Syntax &S) {
 std::string loadRules(const std::string &Filter) {
   if (Filter.empty())
     return "";
-  if (const std::optional<std::string> Text = readFile(Filter))
-    return compileFilter(*Text, Filter);
-  throw Error("cannot read the filter '{}': {}", Filter, strerror(errno));
+  const std::optional<std::string> Text = readFile(Filter);
+  if (!Text)
+    throw Error("cannot read the filter '{}': {}", Filter, strerror(errno));
+  std::string Rules = compileFilter(*Text, Filter);
+  if (Rules.empty())
+    say(fmt::format(
+        "warning: the filter '{}' has no rules, so it leaves nothing out",
+        Filter));
+  return Rules;
 }
 
 Anchor describeRun(const Words &Command, const RunOptions &Options,

@@ -14,7 +14,8 @@ class EventWriter : public Visitor {
 public:
   EventWriter(OTF2_Archive *Archive, const Trace &T, const Process &P,
               Otf2Plan &Plan)
-      : Archive(Archive), T(T), P(P), Plan(Plan), Writers(P.Threads.size()) {}
+      : Archive(Archive), T(T), P(P), Plan(Plan), Writers(P.Threads.size()),
+        Written(P.Threads.size()) {}
 
   void beginThread(const ThreadState &S, Time) {
     Writers[S.Info->Number] =
@@ -26,25 +27,29 @@ public:
     check(OTF2_Archive_CloseEvtWriter(Archive, to(S)));
   }
   void enter(const ThreadState &S, Frame &F, bool, Time Now) {
-    check(OTF2_EvtWriter_Enter(to(S), nullptr, Now, T.Sites[F.Site].Region));
+    check(OTF2_EvtWriter_Enter(to(S), nullptr, at(S, Now),
+                               T.Sites[F.Site].Region));
   }
   void leave(const ThreadState &S, const Frame &F, Time Now) {
-    check(OTF2_EvtWriter_Leave(to(S), nullptr, Now, T.Sites[F.Site].Region));
+    check(OTF2_EvtWriter_Leave(to(S), nullptr, at(S, Now),
+                               T.Sites[F.Site].Region));
   }
   void fork(const ThreadState &S, const Team &Of, Time Now) {
     const size_t Size = Plan.TeamComms[teamOf(Of)].Locations.size();
-    check(OTF2_EvtWriter_ThreadFork(to(S), nullptr, Now, OTF2_PARADIGM_OPENMP,
+    check(OTF2_EvtWriter_ThreadFork(to(S), nullptr, at(S, Now),
+                                    OTF2_PARADIGM_OPENMP,
                                     std::max<size_t>(Of.Requested, Size)));
   }
   void join(const ThreadState &S, const Team &, Time Now) {
-    check(OTF2_EvtWriter_ThreadJoin(to(S), nullptr, Now, OTF2_PARADIGM_OPENMP));
+    check(OTF2_EvtWriter_ThreadJoin(to(S), nullptr, at(S, Now),
+                                    OTF2_PARADIGM_OPENMP));
   }
   void teamBegin(const ThreadState &S, const Team &Of, uint32_t, Time Now) {
-    check(OTF2_EvtWriter_ThreadTeamBegin(to(S), nullptr, Now,
+    check(OTF2_EvtWriter_ThreadTeamBegin(to(S), nullptr, at(S, Now),
                                          T.Comms.size() + teamOf(Of)));
   }
   void teamEnd(const ThreadState &S, const Team &Of, Time Now) {
-    check(OTF2_EvtWriter_ThreadTeamEnd(to(S), nullptr, Now,
+    check(OTF2_EvtWriter_ThreadTeamEnd(to(S), nullptr, at(S, Now),
                                        T.Comms.size() + teamOf(Of)));
   }
 
@@ -57,12 +62,14 @@ public:
       return transfer<field::Receive>(S, E, Now, OTF2_EvtWriter_MpiRecv,
                                       OTF2_EvtWriter_MpiIrecv);
     case EventKind::SendDone:
-      return check(OTF2_EvtWriter_MpiIsendComplete(to(S), nullptr, Now, E[0]));
+      return check(
+          OTF2_EvtWriter_MpiIsendComplete(to(S), nullptr, at(S, Now), E[0]));
     case EventKind::Post:
-      return check(OTF2_EvtWriter_MpiIrecvRequest(to(S), nullptr, Now, E[0]));
+      return check(
+          OTF2_EvtWriter_MpiIrecvRequest(to(S), nullptr, at(S, Now), E[0]));
     case EventKind::Cancelled:
       return check(
-          OTF2_EvtWriter_MpiRequestCancelled(to(S), nullptr, Now, E[0]));
+          OTF2_EvtWriter_MpiRequestCancelled(to(S), nullptr, at(S, Now), E[0]));
     case EventKind::Collective:
       return collective(S, E, Now);
     default:
@@ -77,6 +84,10 @@ private:
   OTF2_EvtWriter *to(const ThreadState &S) const {
     return Writers[S.Info->Number];
   }
+  /// A record that the replay dates back must not precede one already written.
+  Time at(const ThreadState &S, Time When) {
+    return Written[S.Info->Number] = std::max(Written[S.Info->Number], When);
+  }
   uint32_t teamOf(const Team &Of) const {
     return Plan.Teams[P.Rank].at(Of.Ordinal);
   }
@@ -88,10 +99,10 @@ private:
       return;
     const OTF2_CommRef Comm = P.Comms[E[Field::Comm]].Comm;
     check(E[Field::Request]
-              ? WriteNonblocking(to(S), nullptr, Now, E[Field::Peer], Comm,
-                                 E[Field::Tag], E[Field::Bytes],
+              ? WriteNonblocking(to(S), nullptr, at(S, Now), E[Field::Peer],
+                                 Comm, E[Field::Tag], E[Field::Bytes],
                                  E[Field::Request])
-              : WriteBlocking(to(S), nullptr, Now, E[Field::Peer], Comm,
+              : WriteBlocking(to(S), nullptr, at(S, Now), E[Field::Peer], Comm,
                               E[Field::Tag], E[Field::Bytes]));
   }
 
@@ -104,9 +115,9 @@ private:
     const OTF2_CommRef Comm = P.Comms[E[Field::Comm]].Comm;
     if (E[Field::Operation] >= std::size(Operations) || !Plan.IsNameable[Comm])
       return;
-    check(OTF2_EvtWriter_MpiCollectiveBegin(to(S), nullptr, S.Last));
+    check(OTF2_EvtWriter_MpiCollectiveBegin(to(S), nullptr, at(S, S.Last)));
     check(OTF2_EvtWriter_MpiCollectiveEnd(
-        to(S), nullptr, Now, Operations[E[Field::Operation]], Comm,
+        to(S), nullptr, at(S, Now), Operations[E[Field::Operation]], Comm,
         E[Field::Root] == abi::NoRoot ? OTF2_COLLECTIVE_ROOT_NONE
                                       : E[Field::Root] - 1,
         E[Field::Sent], E[Field::Received]));
@@ -116,7 +127,9 @@ private:
   const Trace &T;
   const Process &P;
   Otf2Plan &Plan;
+  /// By thread: its writer, and the time of its last record.
   std::vector<OTF2_EvtWriter *> Writers;
+  std::vector<Time> Written;
 };
 
 } // namespace

@@ -51,7 +51,8 @@ std::string checkHeader(const abi::StreamHeader &H) {
                        H.Version, abi::FormatVersion);
   if (H.WindowSize > LargestWindow || H.Window.Used > H.WindowSize ||
       H.End < sizeof H + H.WindowSize || H.Window.Offset > H.End ||
-      H.End - H.Window.Offset > sizeof H + H.WindowSize)
+      (H.End != H.Window.Offset &&
+       H.End - H.Window.Offset != sizeof H + H.WindowSize))
     return "has a damaged header";
   return "";
 }

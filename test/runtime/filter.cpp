@@ -13,6 +13,7 @@
 // RUN: printf 'SCOREP_REGION_NAMES_BEGIN\r\n\r\n  main\r\n' > wrong
 // RUN: INSTR_FILTER=wrong exits 125 instr run -o never touch ran | FileCheck %s --check-prefix=WRONG
 // RUN: exits 125 instr run -o never --filter absent touch ran | grep "cannot read the filter 'absent'"
+// RUN: instr run --filter /dev/null ./program 2>&1 | grep 'has no rules'
 // RUN: test ! -e never -a ! -e ran
 // WRONG: wrong:3: expected INCLUDE or EXCLUDE before 'main'
 #include "Keep.h"

@@ -1,1 +1,17 @@
+find_package(GTest REQUIRED)
 
+# The code under test is built again, with AddressSanitizer and UBSan.
+add_compile_options(-O1 -fsanitize=address,undefined -fno-sanitize-recover=all
+  -D_GLIBCXX_ASSERTIONS)
+add_link_options(-fsanitize=address,undefined)
+instr_analysis_library(instr-analysis-checked)
+instr_driver_library(instr-driver-checked instr-analysis-checked)
+set_target_properties(instr-analysis-checked instr-driver-checked PROPERTIES
+  EXPORT_COMPILE_COMMANDS OFF)
+
+add_executable(instr-unit-tests
+  DamageTest.cpp EncodingTest.cpp FilterFileTest.cpp FormatTest.cpp
+  ProfileTest.cpp TraceBuilder.cpp)
+target_link_libraries(instr-unit-tests PRIVATE
+  instr-driver-checked GTest::gtest_main)
+add_test(NAME unit COMMAND instr-unit-tests --gtest_brief=1)

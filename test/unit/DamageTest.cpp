@@ -1,0 +1,111 @@
+// No damage to a trace makes a reader fail other than by saying so.
+#include "analysis/export/Dump.h"
+#include "analysis/export/Otf2.h"
+#include "analysis/render/Render.h"
+#include "analysis/views/Views.h"
+#include "driver/support/System.h"
+#include "test/unit/TraceBuilder.h"
+
+#include <fcntl.h>
+#include <gtest/gtest.h>
+#include <random>
+
+namespace instr {
+
+using abi::EventKind;
+namespace fs = std::filesystem;
+
+namespace {
+
+/// Runs every view and the dump. Returns the faults found.
+size_t readEveryWay(const Trace &T) {
+  Survey Run;
+  for (const View &V : allViews()) {
+    const Report R = buildReport(V, T, {}, Run);
+    EXPECT_FALSE((renderText(R, {}) + renderCsv(R) + renderJson(R)).empty());
+  }
+  FILE *Nowhere = tmpfile();
+  Run = dumpTrace(T, {}, Nowhere);
+  fclose(Nowhere);
+  return Run.Faults.size();
+}
+
+void addSoundProcess(TraceBuilder &B) {
+  ProcessBuilder &P = B.process();
+  P.rank(0, 2);
+  const uint32_t Function = P.region("function");
+  ThreadBuilder &Main = P.thread();
+  for (Time I = 0; I < 12; ++I)
+    Main.enter(10 * I, Function)
+        .event(10 * I, EventKind::Send, {1, 1, 0, 8})
+        .exit(10 * I + 5);
+  P.exit(200);
+}
+
+void forEachStream(const TraceBuilder &B, const auto &Damage) {
+  for (const auto &Entry : fs::directory_iterator(B.Folder / "process-100")) {
+    const std::string Sound = readFile(Entry).value_or("");
+    for (size_t At = 0; At < Sound.size(); ++At) {
+      SCOPED_TRACE(Entry.path().string() + " at " + std::to_string(At));
+      Damage(Entry.path(), Sound, At);
+    }
+    writeFile(Entry, Sound, O_TRUNC);
+  }
+}
+
+TEST(Damage, ACutAtAnyByteIsFound) {
+  TraceBuilder B;
+  addSoundProcess(B);
+  ASSERT_EQ(readEveryWay(B.write()), 0U);
+  forEachStream(B,
+                [&](const fs::path &File, const std::string &Sound, size_t At) {
+                  writeFile(File, Sound.substr(0, At), O_TRUNC);
+                  EXPECT_GT(readEveryWay(openTrace(B.Folder)), 0U);
+                });
+}
+
+TEST(Damage, AChangedByteIsFoundOrChangesNoCount) {
+  TraceBuilder B;
+  addSoundProcess(B);
+  B.write();
+  forEachStream(B, [&](const fs::path &File, std::string Bytes, size_t At) {
+    Bytes[At] ^= 0x55;
+    writeFile(File, Bytes, O_TRUNC);
+    const Trace T = openTrace(B.Folder);
+    const Survey Run = buildProfile(T, {}).Run;
+    EXPECT_TRUE(readEveryWay(T) || Run.Events == 36 ||
+                !Run.endingNotes().empty());
+  });
+}
+
+TEST(Damage, RandomRecordsInAnyOrderStayNested) {
+  constexpr EventKind Kinds[] = {
+      EventKind::Enter,     EventKind::Exit,      EventKind::Fork,
+      EventKind::Join,      EventKind::TeamBegin, EventKind::TeamEnd,
+      EventKind::Unwind,    EventKind::Resume,    EventKind::Fork,
+      EventKind::TeamBegin, EventKind::Send,      EventKind::Collective};
+  std::mt19937 Random(1);
+  for (int Round = 0; Round < 200; ++Round) {
+    SCOPED_TRACE(Round);
+    TraceBuilder B;
+    ProcessBuilder &P = B.process();
+    P.rank(0, 3);
+    P.region("GOMP_parallel", abi::Paradigm::OpenMP, abi::Role::Parallel);
+    for (int Thread = 0; Thread < 3; ++Thread) {
+      ThreadBuilder &Events = P.thread();
+      for (Time Now = 0; Now < 40; Now += Random() % 3)
+        Events.event(Now, Kinds[Random() % std::size(Kinds)],
+                     {1, 1 + Random() % 2, Random() % 3});
+    }
+    const Trace T = B.write();
+    readEveryWay(T);
+    // No thread can be charged for more than the run lasted.
+    EXPECT_LE(buildProfile(T, {}).total(), 3 * 40U);
+    fs::create_directory(B.Folder / "otf2");
+    exportOtf2(T, B.Folder / "otf2");
+  }
+}
+
+} // namespace
+
+} // namespace instr

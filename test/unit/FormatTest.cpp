@@ -1,0 +1,66 @@
+// Names and numbers as reports show them.
+#include "analysis/render/Format.h"
+#include "analysis/model/Names.h"
+#include "driver/support/Arguments.h"
+
+#include <gtest/gtest.h>
+
+using namespace instr;
+
+namespace {
+
+TEST(Format, ChoosesUnitsAfterRounding) {
+  EXPECT_EQ(formatSeconds(12e-9), "12 ns");
+  EXPECT_EQ(formatSeconds(0.0009996), "1.00 ms");
+  EXPECT_EQ(formatSeconds(0.09999), "100 ms");
+  EXPECT_EQ(formatSeconds(7200), "7200 s");
+  EXPECT_EQ(formatBytes(1536), "1.50 KiB");
+  EXPECT_EQ(formatCount(1234567), "1,234,567");
+  EXPECT_EQ(formatCount(123), "123");
+}
+
+TEST(Format, ShortensTheLeastTellingPartsFirst) {
+  const std::string Name =
+      "void ns::solve<std::vector<std::pair<int, long> > >(Grid&, double)";
+  EXPECT_EQ(shortenName(Name, 99), Name);
+  EXPECT_EQ(shortenName(Name, 50),
+            "void ns::solve<std::vector<...> >(Grid&, double)");
+  EXPECT_EQ(shortenName(Name, 30), "ns::solve<...>(Grid&, double)");
+  EXPECT_EQ(shortenName(Name, 20), "ns::solve<...>(...)");
+  EXPECT_EQ(shortenName("Matrix<double, 3, 3>::operator<<(int)", 30),
+            "Matrix<...>::operator<<(int)");
+  for (size_t Width = 4; Width < 70; ++Width) {
+    EXPECT_LE(widthOf(shortenName(Name, Width)), Width);
+    const std::string Greek = shortenName("αβγδεζηθικλμνξοπ", Width);
+    EXPECT_EQ(printable(Greek), Greek);
+  }
+}
+
+TEST(Format, EscapesWhatCouldSteerATerminal) {
+  EXPECT_EQ(printable("a\x1b[0m\né\xc2\x9b\xff\xe2\x82"),
+            "a\\x1b[0m\\x0aé\\xc2\\x9b\\xff\\xe2\\x82");
+}
+
+TEST(Names, AreThoseOfTheSource) {
+  EXPECT_EQ(demangle("_ZN2ns1fEi"), "ns::f(int)");
+  EXPECT_EQ(demangle("f"), "f");
+  EXPECT_EQ(demangle("_Zbroken"), "_Zbroken");
+  EXPECT_EQ(demangle("_QMsolverFstepPinner"), "solver::step::inner");
+  EXPECT_EQ(demangle("__solver_MOD_step"), "solver::step");
+  EXPECT_EQ(plainApiName("__cudaLaunchKernel_ptsz"), "cudaLaunchKernel");
+  EXPECT_EQ(quoteForShell({"a", "", "it's $x"}), R"(a '' 'it'\''s $x')");
+}
+
+TEST(Arguments, TakeQuantitiesAsPeopleTypeThem) {
+  EXPECT_EQ(parseSize("1.5 GiB"), uint64_t{3} << 29);
+  EXPECT_EQ(parseSize("500m"), uint64_t{500} << 20);
+  EXPECT_EQ(parseTime("1.5"), 1500000000U);
+  EXPECT_EQ(parseTime("20ms"), 20000000U);
+  for (const char *Wrong :
+       {"", "-1", "1,5", "nan", "inf", "1e30", "3 parsecs"}) {
+    EXPECT_THROW(parseSize(Wrong), UsageError) << Wrong;
+    EXPECT_THROW(parseTime(Wrong), UsageError) << Wrong;
+  }
+}
+
+} // namespace

@@ -1,0 +1,129 @@
+// Exact times on constructed traces.
+#include "analysis/model/Profile.h"
+#include "test/unit/TraceBuilder.h"
+
+#include <algorithm>
+#include <gtest/gtest.h>
+
+namespace instr {
+
+using abi::EventKind;
+
+namespace {
+
+const Profile::RegionTotals &totalsOf(const Trace &T, const Profile &P,
+                                      std::string_view Name) {
+  return P.Regions.at(std::ranges::find(T.Regions, Name, &Region::Name) -
+                      T.Regions.begin());
+}
+
+TEST(Profile, CountsRecursionOnceAtAnyDepth) {
+  TraceBuilder B;
+  ProcessBuilder &P = B.process();
+  const uint32_t A = P.region("a"), Other = P.region("b"),
+                 Leaf = P.region("leaf");
+  ThreadBuilder &Main = P.thread();
+  for (Time I = 0; I < 500; ++I)
+    Main.enter(I, I % 2 ? Other : A);
+  Main.call(500, 600, Leaf);
+  for (Time I = 1; I <= 500; ++I)
+    Main.exit(600 + I);
+  P.exit(1200);
+  const Trace T = B.write();
+  const Profile Result = buildProfile(T, {});
+  EXPECT_EQ(totalsOf(T, Result, "a").Calls, 250U);
+  EXPECT_EQ(totalsOf(T, Result, "a").Self.sum(), 500U);
+  EXPECT_EQ(totalsOf(T, Result, "a").Total, 1100U);
+  EXPECT_EQ(totalsOf(T, Result, "b").Total, 1098U);
+  EXPECT_EQ(totalsOf(T, Result, "leaf").Total, 100U);
+  EXPECT_EQ(Result.Tree[0].Self, 100U);
+  EXPECT_LT(Result.Tree.size(), 70U);
+}
+
+/// The primary works from 20 to 50 and the worker from 30 to 40, then runs a task
+/// from 60 to 80 in the barrier, which ends at 90.
+Trace teamTrace(TraceBuilder &B) {
+  ProcessBuilder &P = B.process();
+  const uint32_t Main = P.region("main"), Task = P.region("task");
+  const uint32_t Parallel =
+      P.region("GOMP_parallel", abi::Paradigm::OpenMP, abi::Role::Parallel);
+  P.thread()
+      .enter(0, Main)
+      .event(10, EventKind::Fork, {Parallel, 1, 2})
+      .event(20, EventKind::TeamBegin, {Parallel, 1, 0})
+      .event(50, EventKind::TeamEnd)
+      .event(90, EventKind::Join)
+      .exit(100);
+  P.thread()
+      .event(30, EventKind::TeamBegin, {Parallel, 1, 1})
+      .event(40, EventKind::TeamEnd)
+      .call(60, 80, Task);
+  P.exit(100);
+  return B.write();
+}
+
+TEST(Profile, EndBarrierLastsToTheJoinLessTheTasks) {
+  TraceBuilder B;
+  const Trace T = teamTrace(B);
+  const Profile Result = buildProfile(T, {});
+  EXPECT_EQ(totalsOf(T, Result, "!$omp implicit barrier @a.c:7").Self.sum(),
+            40U + 30);
+  EXPECT_EQ(totalsOf(T, Result, "!$omp parallel @a.c:7").Self.sum(), 40U + 10);
+  EXPECT_EQ(totalsOf(T, Result, "main").Total, 100U + 60);
+  EXPECT_EQ(Result.Categories[static_cast<size_t>(Category::OpenMP)].sum(),
+            70U);
+  EXPECT_EQ(Result.total(), 160U);
+}
+
+TEST(Profile, SelectsByThreadAndTime) {
+  TraceBuilder B;
+  const Trace T = teamTrace(B);
+  Selection Only;
+  Only.Threads = NumberSet::of({1});
+  Only.From = 35;
+  Only.To = 70;
+  const Profile Result = buildProfile(T, Only);
+  EXPECT_EQ(totalsOf(T, Result, "task").Self.sum(), 10U);
+  EXPECT_EQ(totalsOf(T, Result, "!$omp parallel @a.c:7").Calls, 0U);
+  EXPECT_EQ(totalsOf(T, Result, "main").Self.sum(), 0U);
+  EXPECT_EQ(Result.total(), 35U);
+}
+
+TEST(Profile, SpreadsOverRanksAndTakesBackCancelledSends) {
+  TraceBuilder B;
+  for (const uint32_t Rank : {2, 0, 1}) {
+    ProcessBuilder &P = B.process();
+    P.rank(Rank, 3);
+    ThreadBuilder &Main = P.thread();
+    Main.call(0, Time{10} * (Rank + 1), P.region("all"));
+    if (Rank == 2)
+      Main.call(40, 45, P.region("one"))
+          .event(50, EventKind::Send, {1, 0, 9, 100, 0})
+          .event(50, EventKind::Send, {1, 1, 9, 200, 1})
+          .event(60, EventKind::Cancelled, {1});
+    P.exit(100);
+  }
+  const Trace T = B.write();
+  const Profile Result = buildProfile(T, {});
+  EXPECT_EQ(totalsOf(T, Result, "all").Self.min(3), 10U);
+  EXPECT_EQ(totalsOf(T, Result, "all").Self.max(), 30U);
+  EXPECT_EQ(totalsOf(T, Result, "one").Self.min(3), 0U);
+  ASSERT_EQ(Result.Messages.size(), 1U);
+  EXPECT_EQ(Result.Messages.at({2, 0}).Bytes, 100U);
+}
+
+TEST(Profile, ClosesOpenFramesAtTheLastEventOfAKilledProcess) {
+  TraceBuilder B;
+  ProcessBuilder &P = B.process();
+  P.thread().enter(0, P.region("blocked"));
+  P.thread().call(10, 70, P.region("busy"));
+  const Trace T = B.write();
+  const Profile Result = buildProfile(T, {});
+  EXPECT_EQ(totalsOf(T, Result, "blocked").Total, 70U);
+  EXPECT_TRUE(Result.Run.Faults.empty());
+  EXPECT_EQ(Result.Run.endingNotes().size(), 1U);
+}
+
+} // namespace
+
+} // namespace instr

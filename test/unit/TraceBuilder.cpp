@@ -1,0 +1,113 @@
+#include "test/unit/TraceBuilder.h"
+
+#include <fmt/core.h>
+#include <fstream>
+
+namespace fs = std::filesystem;
+
+namespace instr {
+
+namespace {
+
+constexpr uint32_t WindowSize = 64,
+                   BlockSize = sizeof(abi::StreamHeader) + WindowSize;
+
+std::string block(const ThreadBuilder::Chunk &Of, uint64_t Offset) {
+  abi::StreamHeader Header{};
+  Header.Magic = abi::StreamMagic;
+  Header.Version = abi::FormatVersion;
+  Header.WindowSize = WindowSize;
+  Header.End = Header.Window.Offset = Offset;
+  Header.Window.BaseTicks = Of.BaseTicks;
+  Header.Window.Used = Header.Window.Summed = Of.Bytes.size();
+  Header.Window.Checksum =
+      abi::checksum(Of.Bytes.data(), Of.Bytes.size(), Of.BaseTicks);
+  std::string Bytes(reinterpret_cast<const char *>(&Header), sizeof Header);
+  return Bytes.append(Of.Bytes.begin(), Of.Bytes.end());
+}
+
+void writeStream(const fs::path &Path,
+                 const std::vector<ThreadBuilder::Chunk> &Chunks) {
+  std::string File = block(Chunks.back(), Chunks.size() * BlockSize);
+  for (size_t I = 1; I < Chunks.size(); ++I) {
+    File.resize(I * BlockSize);
+    File += block(Chunks[I - 1], I * BlockSize);
+    File.resize((I + 1) * BlockSize);
+  }
+  std::ofstream(Path, std::ios::binary) << File;
+}
+
+} // namespace
+
+ThreadBuilder &ThreadBuilder::event(Time When, abi::EventKind Kind,
+                                    std::vector<uint64_t> Fields) {
+  uint8_t Record[abi::MaxRecordSize];
+  uint8_t *End =
+      abi::putEvent(Record, Kind, When - Last, Fields.data(), Fields.size());
+  if (Chunks.back().Bytes.size() + (End - Record) > WindowSize)
+    Chunks.push_back({Last, {}});
+  Chunks.back().Bytes.insert(Chunks.back().Bytes.end(), Record, End);
+  Last = When;
+  return *this;
+}
+
+uint32_t ProcessBuilder::region(std::string_view Name, abi::Paradigm Model,
+                                abi::Role Purpose) {
+  define(abi::RegionDef{++Regions, Model, Purpose, 0, 0, 7, 7, Name, "/src/a.c",
+                        ""});
+  return Regions;
+}
+
+ThreadBuilder &ProcessBuilder::thread() {
+  const auto Index = static_cast<uint32_t>(Threads.size());
+  define(abi::ThreadDef{Index, Pid + Index, 0});
+  return Threads.emplace_back();
+}
+
+void ProcessBuilder::rank(uint32_t Rank, uint32_t Size) {
+  define(abi::RankDef{Rank, Size, "job"});
+  abi::CommDef World;
+  World.Id = 1;
+  define(World);
+}
+
+TraceBuilder::TraceBuilder() {
+  std::string Pattern = fs::temp_directory_path() / "instr-unit-XXXXXX";
+  Folder = mkdtemp(Pattern.data());
+}
+
+TraceBuilder::~TraceBuilder() {
+  std::error_code Ignored;
+  fs::remove_all(Folder, Ignored);
+}
+
+ProcessBuilder &TraceBuilder::process() {
+  ProcessBuilder &P = Processes.emplace_back();
+  abi::ProcessDef Def;
+  Def.Pid = P.Pid = 100 * Processes.size();
+  Def.Host = Def.BootId = "host";
+  P.define(Def);
+  return P;
+}
+
+Trace TraceBuilder::write() const {
+  std::ofstream(Folder / abi::AnchorFile) << formatAnchor({});
+  for (const ProcessBuilder &P : Processes) {
+    const fs::path Own =
+        Folder / fmt::format("{}{}", abi::ProcessPrefix, P.Pid);
+    fs::create_directory(Own);
+    std::vector<ThreadBuilder::Chunk> Chunks(1);
+    for (const uint8_t Byte : P.Definitions) {
+      if (Chunks.back().Bytes.size() == WindowSize)
+        Chunks.emplace_back();
+      Chunks.back().Bytes.push_back(Byte);
+    }
+    writeStream(Own / abi::DefinitionsFile, Chunks);
+    for (size_t I = 0; I < P.Threads.size(); ++I)
+      writeStream(Own / fmt::format("{}{}", abi::ThreadPrefix, I),
+                  P.Threads[I].Chunks);
+  }
+  return openTrace(Folder);
+}
+
+} // namespace instr

@@ -1,0 +1,78 @@
+// Writes traces with chosen events and times. A tick is a nanosecond.
+#ifndef INSTR_TEST_UNIT_TRACEBUILDER_H
+#define INSTR_TEST_UNIT_TRACEBUILDER_H
+
+#include "abi/Events.h"
+#include "analysis/model/Trace.h"
+
+#include <deque>
+
+namespace instr {
+
+class ThreadBuilder {
+public:
+  ThreadBuilder &event(Time When, abi::EventKind Kind,
+                       std::vector<uint64_t> Fields = {});
+  ThreadBuilder &enter(Time When, uint32_t Region) {
+    return event(When, abi::EventKind::Enter, {Region});
+  }
+  ThreadBuilder &exit(Time When) { return event(When, abi::EventKind::Exit); }
+  ThreadBuilder &call(Time From, Time To, uint32_t Region) {
+    return enter(From, Region).exit(To);
+  }
+
+  struct Chunk {
+    uint64_t BaseTicks;
+    std::vector<uint8_t> Bytes;
+  };
+  std::vector<Chunk> Chunks{1};
+
+private:
+  Time Last = 0;
+};
+
+class ProcessBuilder {
+public:
+  template <class Definition> void define(const Definition &Def) {
+    abi::putDefinition(Def, [&](const void *Data, size_t Size) {
+      const auto *First = static_cast<const uint8_t *>(Data);
+      Definitions.insert(Definitions.end(), First, First + Size);
+    });
+  }
+  uint32_t region(std::string_view Name,
+                  abi::Paradigm Model = abi::Paradigm::User,
+                  abi::Role Purpose = abi::Role::Function);
+  /// The first is the main thread.
+  ThreadBuilder &thread();
+  /// Also defines the world, as communicator 1.
+  void rank(uint32_t Rank, uint32_t Size);
+  void exit(Time When) { define(abi::ExitDef{{When, When}, 0}); }
+
+  uint32_t Pid = 0;
+  std::vector<uint8_t> Definitions;
+  std::deque<ThreadBuilder> Threads;
+
+private:
+  uint32_t Regions = 0;
+};
+
+class TraceBuilder {
+public:
+  TraceBuilder();
+  TraceBuilder(const TraceBuilder &) = delete;
+  TraceBuilder &operator=(const TraceBuilder &) = delete;
+  ~TraceBuilder();
+
+  ProcessBuilder &process();
+  /// Writes the files, with windows so small that most streams have chunks.
+  Trace write() const;
+
+  std::filesystem::path Folder;
+
+private:
+  std::deque<ProcessBuilder> Processes;
+};
+
+} // namespace instr
+
+#endif
