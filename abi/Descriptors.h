@@ -56,8 +56,9 @@ using FunctionHook = void(FunctionDescriptor *, uint32_t Edge);
 /// A rewritten call goes to `Target`, with the descriptor in the static-chain
 /// register and every argument where it was.
 struct SiteDescriptor {
-  /// `Callee` while dormant.
+  /// Null while dormant; the call then goes to `Callee`.
   void *Target;
+  /// Code that jumps to the function called. Set before the site's first call.
   void *Callee;
   /// The runtime's; null until the first call.
   void *State;

@@ -189,7 +189,7 @@ int runCommand(const Words &Given) {
     throw UsageError("a command to record is needed: instr run -- ./app");
   const std::string Rules = loadRules(Options.Filter);
 
-  const auto RunUnrecorded = [&] {
+  const auto BecomeCommand = [&] {
     const int Errno = execute(Command);
     say(fmt::format("error: cannot run '{}': {}", Command[0], strerror(Errno)));
     return statusForExecError(Errno);
@@ -197,7 +197,7 @@ int runCommand(const Words &Given) {
   // This fails, with the right reason, before there is a folder to take back.
   const fs::path Program = findProgram(Command[0]);
   if (Program.empty())
-    return RunUnrecorded();
+    return BecomeCommand();
 
   const std::optional<LaunchedRank> Launched = detectLauncher();
   const bool Speaks = !Launched || Launched->Rank == "0";
@@ -214,7 +214,7 @@ int runCommand(const Words &Given) {
         "warning: cannot write the trace in '{}': {}. The program runs "
         "without being recorded.",
         Folder.Path.string(), strerror(Folder.Failure)));
-    return RunUnrecorded();
+    return BecomeCommand();
   }
   if (const std::string Reason = whyNotPreloadable(Program);
       Speaks && !Reason.empty())
@@ -223,10 +223,16 @@ int runCommand(const Words &Given) {
 
   passSettings(Folder.Path, Options);
   preloadRuntime();
+  // A launcher signals a rank's whole group, so a parent that passed signals on
+  // would double them.
+  if (Launched) {
+    if (Speaks)
+      afterThisProcess([&] { sayWhatIsNext(Folder.Path); });
+    return BecomeCommand();
+  }
   const Outcome Child = runChild(Command);
   writeFile(Folder.Path / abi::OutcomeFile, formatOutcome(Child), O_APPEND);
-  if (Speaks)
-    sayWhatIsNext(Folder.Path);
+  sayWhatIsNext(Folder.Path);
   return endLike(Child);
 }
 

@@ -35,6 +35,14 @@ const DILocation *firstLocation(const Function &F) {
   return nullptr;
 }
 
+/// flang gives some calls of the OpenMP runtime no position of their own.
+const DILocation *locationOf(const Instruction &Call) {
+  for (const Instruction *I = &Call; I; I = I->getNextNode())
+    if (const DILocation *At = I->getDebugLoc(); At && At->getLine())
+      return At;
+  return firstLocation(*Call.getFunction());
+}
+
 StringRef symbolOf(const Function &F) {
   return GlobalValue::dropLLVMManglingEscape(F.getName());
 }
@@ -133,9 +141,10 @@ GlobalVariable *Descriptors::forSite(CallBase &Call, Function &Callee) {
   PointerType *Ptr = B.getPtrTy();
   auto *Type = StructType::get(Ptr, Ptr, Ptr, Int, Int, Int, Int);
   GlobalVariable *Site = create(Type, abi::SiteSection, "__instr_site");
-  const DILocation *At = Call.getDebugLoc();
+  Constant *Null = ConstantPointerNull::get(Ptr);
+  const DILocation *At = locationOf(Call);
   Site->setInitializer(ConstantStruct::get(
-      Type, &Callee, &Callee, ConstantPointerNull::get(Ptr),
+      Type, Null, Null, Null,
       relativeString(symbolOf(Callee), Site, offsetof(Layout, Symbol)),
       relativeString(pathOf(At ? At->getScope() : nullptr), Site,
                      offsetof(Layout, File)),

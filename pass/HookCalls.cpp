@@ -62,12 +62,7 @@ class HookCaller {
 public:
   HookCaller(Function &F, GlobalVariable &Descriptor)
       : F(F), Descriptor(Descriptor) {
-    Instruction *First = &*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
-    // Allocas behind the split would become dynamic.
-    for (Instruction &I : make_early_inc_range(
-             make_range(First->getIterator(), F.getEntryBlock().end())))
-      if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && Slot->isStaticAlloca())
-        Slot->moveBefore(F.getEntryBlock(), First->getIterator());
+    Instruction *First = hoistAllocas(F);
     IRBuilder<> B(First);
     LoadInst *Byte = B.CreateLoad(
         B.getInt8Ty(),
@@ -122,6 +117,15 @@ private:
 };
 
 } // namespace
+
+Instruction *hoistAllocas(Function &F) {
+  Instruction *First = &*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
+  for (Instruction &I : make_early_inc_range(
+           make_range(First->getIterator(), F.getEntryBlock().end())))
+    if (auto *Slot = dyn_cast<AllocaInst>(&I); Slot && Slot->isStaticAlloca())
+      Slot->moveBefore(F.getEntryBlock(), First->getIterator());
+  return First;
+}
 
 void addHookCalls(Function &F, GlobalVariable &Descriptor) {
   splitSharedReturns(F);

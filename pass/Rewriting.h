@@ -20,6 +20,10 @@ void addGuard(llvm::Function &F, llvm::GlobalVariable &Descriptor);
 /// Makes `F` call its descriptor's hook at entry and at every exit.
 void addHookCalls(llvm::Function &F, llvm::GlobalVariable &Descriptor);
 
+/// Moves the entry block's allocas to its front, where splitting the block
+/// cannot make them dynamic. Returns the first instruction after them.
+llvm::Instruction *hoistAllocas(llvm::Function &F);
+
 /// Replaces `Call` by a call through the site's target.
 void redirectCall(llvm::CallBase &Call, llvm::GlobalVariable &Site);
 

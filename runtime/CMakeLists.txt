@@ -26,7 +26,8 @@ instr_runtime_library(instr-runtime
   core/Thread.cpp core/x86_64/Arch.cpp core/x86_64/Calls.S
   core/x86_64/Trampoline.S
   dispatch/CompilerHooks.cpp dispatch/Dispatch.cpp dispatch/Loader.cpp
-  dispatch/Registration.cpp dispatch/x86_64/Stubs.S)
+  dispatch/Registration.cpp dispatch/WeakReferences.cpp
+  dispatch/x86_64/Stubs.S)
 target_include_directories(instr-runtime PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(instr-runtime SYSTEM PRIVATE ${IBERTY_INCLUDE_DIR})
 target_link_libraries(instr-runtime PRIVATE

@@ -89,7 +89,9 @@ class Merger {
 public:
   Merger(const Trace &T, Profile &Into) : T(T), Into(Into) {}
 
-  void add(const Process &P, const std::vector<CallTree::Node> &Nodes) {
+  void add(const Process &P, bool IsRank,
+           const std::vector<CallTree::Node> &Nodes) {
+    Into.Ranks += IsRank;
     std::vector<Time> Totals(Nodes.size());
     std::vector<bool> IsUsed(Nodes.size());
     for (size_t I = Nodes.size(); I-- > 0;) {
@@ -105,7 +107,7 @@ public:
     std::array<Time, CategoryCount> ByCategory{Nodes[0].Self};
     std::vector<uint32_t> Merged(Nodes.size());
     Into.Tree[0].Self += Nodes[0].Self;
-    Into.Tree[0].Total.add(Totals[0]);
+    Into.Tree[0].Total.add(Totals[0], IsRank);
     for (size_t I = 1; I < Nodes.size(); ++I) {
       if (!IsUsed[I])
         continue;
@@ -114,7 +116,7 @@ public:
       Profile::Node &To = Into.Tree[Merged[I]];
       To.Calls += From.Calls;
       To.Self += From.Self;
-      To.Total.add(Totals[I]);
+      To.Total.add(Totals[I], IsRank);
       To.Throttled |= Throttled.contains(From.Site);
 
       const uint32_t RegionId = T.Sites[From.Site].Region;
@@ -125,9 +127,9 @@ public:
           From.Self;
     }
     for (const auto &[RegionId, Self] : SelfByRegion)
-      Into.Regions[RegionId].Self.add(Self);
+      Into.Regions[RegionId].Self.add(Self, IsRank);
     for (size_t I = 0; I < CategoryCount; ++I)
-      Into.Categories[I].add(ByCategory[I]);
+      Into.Categories[I].add(ByCategory[I], IsRank);
   }
 
   /// A region's total is that of its outermost nodes.
@@ -176,6 +178,9 @@ Profile buildProfile(const Trace &T, const Selection &Only) {
   Profile Result;
   Result.Regions.resize(T.Regions.size());
   const std::vector<bool> WantedSites = Only.sitesOf(T);
+  const bool HasMpi = std::ranges::any_of(T.Processes, [&](const Process &P) {
+    return P.UsesMpi && Only.Ranks.contains(P.Rank);
+  });
   Merger Trees(T, Result);
   std::mutex Merging;
   Result.Run = survey(T, Only.Ranks, [&](const Process &P) {
@@ -186,7 +191,7 @@ Profile buildProfile(const Trace &T, const Selection &Only) {
         N.Calls = N.Self = 0;
 
     const std::lock_guard Guard(Merging);
-    Trees.add(P, Profiler.Tree.Nodes);
+    Trees.add(P, P.UsesMpi || !HasMpi, Profiler.Tree.Nodes);
     for (const auto &[To, Traffic] : Profiler.Sent)
       if (Traffic.Count)
         Result.Messages[{P.Rank, To}] = Traffic;

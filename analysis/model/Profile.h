@@ -13,18 +13,23 @@ namespace instr {
 /// A time for each rank, reduced as ranks are added.
 class Spread {
 public:
-  void add(Time Value) {
+  /// The time of an MPI job's helper process is in the sum alone.
+  void add(Time Value, bool IsRank) {
     Sum += Value;
+    if (!IsRank)
+      return;
+    OfRanks += Value;
     Least = Count++ ? std::min(Least, Value) : Value;
     Most = std::max(Most, Value);
   }
+  Time mean(size_t Ranks) const { return Ranks ? OfRanks / Ranks : 0; }
   Time sum() const { return Sum; }
   Time max() const { return Most; }
   /// Ranks that added nothing count as 0.
   Time min(size_t Ranks) const { return Count < Ranks ? 0 : Least; }
 
 private:
-  Time Sum = 0, Least = 0, Most = 0;
+  Time Sum = 0, OfRanks = 0, Least = 0, Most = 0;
   size_t Count = 0;
 };
 
@@ -61,6 +66,8 @@ struct Profile {
   /// By sender and receiver, counted at the sender.
   std::map<std::pair<uint32_t, uint32_t>, Traffic> Messages;
 
+  /// The selected processes, less helpers unless there are only those.
+  size_t Ranks = 0;
   Survey Run;
 
   Time total() const { return Tree[0].Total.sum(); }

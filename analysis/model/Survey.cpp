@@ -109,7 +109,8 @@ std::vector<std::string> Survey::notes(const Trace &T) const {
   if (const std::string Text =
           describeSwitchedOff(T, *this, &Process::Throttled);
       !Text.empty())
-    Notes.push_back(Text + " switched off for being frequent and short. Their "
+    Notes.push_back(Text + " switched off for being frequent and short, or "
+                           "deeply recursive. Their "
                            "counts and times are lower bounds, and the rest of "
                            "their time is in their callers'. `instr run "
                            "--functions all` records every call.");

@@ -22,9 +22,10 @@ std::vector<Fact> describeRun(const Trace &T, const Profile &P) {
     Sent.Count += Traffic.Count;
     Sent.Bytes += Traffic.Bytes;
   }
-  const uint64_t Ranks = P.Run.Processes.size();
+  const uint64_t Ranks = P.Ranks, Helpers = P.Run.Processes.size() - Ranks;
   const std::string Size = fmt::format(
-      "{} with {} on {}", counted(Ranks, T.MpiRanks ? "rank" : "process"),
+      "{}{} with {} on {}", counted(Ranks, T.MpiRanks ? "rank" : "process"),
+      Helpers ? " and " + counted(Helpers, "helper process") : "",
       counted(Threads, "thread"), counted(Hosts.size(), "host"));
   return {
       {{"command", "Command"}, quoteForShell(T.Run.Command)},

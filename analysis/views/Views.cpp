@@ -40,17 +40,15 @@ Report buildReport(const View &V, const Trace &T, const ViewRequest &Request,
 }
 
 void addSpreadColumns(Table &To, const std::string &Stem, const Profile &P) {
-  const bool Several = P.Run.Processes.size() > 1;
+  const bool Several = P.Ranks > 1;
   for (const std::string Name : {"min", "mean", "max"})
     To.Columns.push_back({Stem + Name + "_s", Several ? "rank " + Name : "",
                           Unit::Seconds, Name == "mean" ? 4 : 1});
 }
 
 void addSpreadCells(Row &To, const Spread &Values, const Profile &P) {
-  const size_t Ranks = P.Run.Processes.size();
   To.Cells.insert(To.Cells.end(),
-                  {seconds(Values.min(Ranks)),
-                   seconds(Values.sum()) / static_cast<double>(Ranks),
+                  {seconds(Values.min(P.Ranks)), seconds(Values.mean(P.Ranks)),
                    seconds(Values.max())});
 }
 

@@ -5,8 +5,10 @@
 #include <csignal>
 #include <elf.h>
 #include <fstream>
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -119,6 +121,27 @@ Outcome runChild(const Words &Command) {
   }
   return {currentBootId(), static_cast<uint32_t>(Child), monotonicNanoseconds(),
           Status};
+}
+
+void afterThisProcess(const std::function<void()> &Action) {
+  pollfd Ended{static_cast<int>(syscall(SYS_pidfd_open, getpid(), 0)), POLLIN,
+               0};
+  const pid_t Between = Ended.fd < 0 ? -1 : fork();
+  if (Between < 0)
+    return Action();
+  if (Between == 0) {
+    if (setsid() >= 0 && fork() == 0) {
+      // Only standard error stays, which launchers read to its end.
+      Ended.fd = dup2(Ended.fd, STDIN_FILENO);
+      close(STDOUT_FILENO);
+      closefrom(STDERR_FILENO + 1);
+      while (poll(&Ended, 1, -1) < 0 && errno == EINTR) {
+      }
+      Action();
+    }
+    _exit(0);
+  }
+  waitpid(Between, nullptr, 0);
 }
 
 int endLike(const Outcome &Child) {

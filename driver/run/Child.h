@@ -16,6 +16,10 @@ std::string whyNotPreloadable(const std::filesystem::path &Program);
 /// Waits for the command, passing on the signals that are sent to this process.
 Outcome runChild(const Words &Command);
 
+/// Calls `Action` in a process apart, once this one has ended. Nothing that
+/// this process goes on to exec can tell.
+void afterThisProcess(const std::function<void()> &Action);
+
 /// Returns the exit status, or dies of the same signal.
 int endLike(const Outcome &Child);
 

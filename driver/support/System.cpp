@@ -40,7 +40,7 @@ std::string environment(const char *Name) {
   return Value ? Value : "";
 }
 
-fs::path findProgram(const std::string &Name) {
+fs::path findProgram(const std::string &Name, const fs::path &Except) {
   const auto IsProgram = [](const fs::path &Path) {
     std::error_code Ignored;
     return access(Path.c_str(), X_OK) == 0 &&
@@ -50,11 +50,12 @@ fs::path findProgram(const std::string &Name) {
     return IsProgram(Name) ? Name : "";
   const std::string Path =
       getenv("PATH") ? environment("PATH") : "/bin:/usr/bin";
+  std::error_code Different;
   for (size_t Begin = 0, End = 0; End != std::string::npos; Begin = End + 1) {
     End = Path.find(':', Begin);
     const std::string Folder = Path.substr(Begin, End - Begin);
     if (fs::path Found = fs::path(Folder.empty() ? "." : Folder) / Name;
-        IsProgram(Found))
+        IsProgram(Found) && !fs::equivalent(Found, Except, Different))
       return Found;
   }
   return {};

@@ -12,8 +12,10 @@ namespace instr {
 /// "" if the variable is not set.
 std::string environment(const char *Name);
 
-/// Where execvp would find the program; empty if nowhere.
-std::filesystem::path findProgram(const std::string &Name);
+/// Where execvp would find the program; empty if nowhere. Links to `Except` on
+/// the PATH are passed over.
+std::filesystem::path findProgram(const std::string &Name,
+                                  const std::filesystem::path &Except = {});
 
 /// Replaces this process. Returns only the errno of a failure.
 int execute(const Words &Command);

@@ -112,6 +112,15 @@ Words instrumentCommand(Words Command) {
   while (isLauncher(*Program) && Program + 1 != Command.end() &&
          !Program[1].starts_with('-'))
     ++Program;
+  // A link such as mpicc -> instr-mpicc stands for the next mpicc on the PATH.
+  if (const fs::path Real = findProgram(*Program, binFolder() / "instr-cc");
+      !isOurWrapper(*Program) && Real != findProgram(*Program)) {
+    if (Real.empty())
+      throw Error(
+          "'{}' is a link to instr's wrapper, and the PATH has no other",
+          *Program);
+    *Program = Real;
+  }
   const Invocation Call({Program + 1, Command.end()});
   if (!Call.generatesCode() || isOurWrapper(*Program) ||
       findProgram(*Program).empty())

@@ -32,6 +32,10 @@ void jump(Thread &T, Recorder &Out, uintptr_t Target) {
     Out.unwindTo(Keep);
   }
   Out.dropFramesBelow(Target);
+  // Those that GCC inlined into the function that called setjmp.
+  while (T.depth() && T.Top->Kind == FrameKind::Hooked && T.Top->Sp == Target &&
+         T.Top[-1].Sp == Target)
+    Out.pop();
 }
 
 [[gnu::always_inline]] inline void apply(Thread &T, Recorder &Out,

@@ -1,7 +1,7 @@
 #include "runtime/core/Jumps.h"
 
-#include "runtime/core/Critical.h"
 #include "runtime/core/Functions.h"
+#include "runtime/core/Process.h"
 
 #include <alloca.h>
 #include <dlfcn.h>
@@ -22,6 +22,7 @@ constexpr const char *JumpNames[] = {"longjmp", "_longjmp", "siglongjmp",
 JumpFunction *RealJumps[std::size(JumpNames)];
 SwapFunction *RealSwap;
 void *RealVfork;
+int (*RealFork)();
 void (*RealExit)(int);
 
 [[noreturn]] void jump(Jump Which, __jmp_buf_tag *Buffer, int Value) {
@@ -78,6 +79,7 @@ void findJumpFunctions() {
   for (size_t I = 0; I < std::size(JumpNames); ++I)
     RealJumps[I] =
         reinterpret_cast<JumpFunction *>(dlsym(RTLD_NEXT, JumpNames[I]));
+  RealFork = reinterpret_cast<int (*)()>(dlsym(RTLD_NEXT, "_Fork"));
   RealVfork = dlsym(RTLD_NEXT, "vfork");
   RealExit = reinterpret_cast<void (*)(int)>(dlsym(RTLD_NEXT, "_exit"));
   __atomic_store_n(
@@ -115,9 +117,19 @@ int interposeSwap(ucontext_t *From, const ucontext_t *To) {
 [[noreturn]] INSTR_EXPORT void interposeExit(int) asm("_exit");
 void interposeExit(int Status) {
   findJumpFunctions();
-  abandonInterruptedRecord(InstrThread);
+  beforeQuickExit(Status);
   RealExit(Status);
   __builtin_unreachable();
+}
+
+/// Unlike fork, it runs no fork handlers.
+INSTR_EXPORT int interposeFork() asm("_Fork");
+int interposeFork() {
+  findJumpFunctions();
+  const int Result = RealFork();
+  if (Result == 0)
+    inForkedChild();
+  return Result;
 }
 
 // For the vfork in x86_64/Calls.S. The child runs on the parent's stack and

@@ -1,5 +1,5 @@
-// Interposes longjmp, swapcontext, vfork and _exit, which leave frames without
-// returning.
+// Interposes the functions that do not return once: longjmp, swapcontext,
+// vfork, _Fork and _exit.
 #ifndef INSTR_RUNTIME_CORE_JUMPS_H
 #define INSTR_RUNTIME_CORE_JUMPS_H
 

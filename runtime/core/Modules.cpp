@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <climits>
+#include <cstdio>
 #include <cstring>
-#include <link.h>
+#include <dlfcn.h>
+#include <fcntl.h>
 #include <new>
+#include <sys/auxv.h>
 
 namespace instr::rt {
 
@@ -27,51 +30,68 @@ std::string_view findBuildId(uintptr_t Begin, size_t Size) {
   return {};
 }
 
-struct Search {
-  const void *Address;
-  Module Found;
-};
-
-int describeIfWanted(dl_phdr_info *Info, size_t, void *Data) {
-  const std::span Segments(Info->dlpi_phdr, Info->dlpi_phnum);
-  Module M{};
-  M.Bias = Info->dlpi_addr;
+/// Fills in what the program headers say. `M` has its name and bias.
+void describe(Module &M, std::span<const ElfW(Phdr)> Segments) {
   M.Begin = UINTPTR_MAX;
-  for (const ElfW(Phdr) & Segment : Segments)
+  for (const ElfW(Phdr) & Segment : Segments) {
+    const uintptr_t Address = M.Bias + Segment.p_vaddr;
     if (Segment.p_type == PT_LOAD) {
-      M.Begin = std::min(M.Begin, M.Bias + Segment.p_vaddr);
-      M.End = std::max(M.End, M.Bias + Segment.p_vaddr + Segment.p_memsz);
+      M.Begin = std::min(M.Begin, Address);
+      M.End = std::max(M.End, Address + Segment.p_memsz);
     }
-  auto &Wanted = *static_cast<Search *>(Data);
-  if (M.Begin > M.End || !M.contains(Wanted.Address))
-    return 0;
-  M.Name = Info->dlpi_name;
-  for (const ElfW(Phdr) & Segment : Segments)
     if (Segment.p_type == PT_NOTE && M.BuildId.empty())
-      M.BuildId = findBuildId(M.Bias + Segment.p_vaddr, Segment.p_memsz);
-  Wanted.Found = M;
-  return 1;
+      M.BuildId = findBuildId(Address, Segment.p_memsz);
+  }
+  M.Segments = Segments;
 }
 
-std::string_view absolutePath(std::string_view Name) {
-  if (Name.empty())
+/// Unlike dl_iterate_phdr this takes no lock, which a signal handler could not,
+/// and which a forked child may have inherited from a thread that it does not
+/// have.
+bool findLoaded(const void *Address, Module &M) {
+  dl_find_object Found{};
+  if (_dl_find_object(const_cast<void *>(Address), &Found) != 0)
+    return false;
+  M.Name = Found.dlfo_link_map->l_name;
+  M.Bias = Found.dlfo_link_map->l_addr;
+  if (M.Name.empty()) {
+    describe(M, {reinterpret_cast<const ElfW(Phdr) *>(getauxval(AT_PHDR)),
+                 getauxval(AT_PHNUM)});
+    return true;
+  }
+  const auto *File = static_cast<const ElfW(Ehdr) *>(Found.dlfo_map_start);
+  if (memcmp(File->e_ident, ELFMAG, SELFMAG) != 0)
+    return false;
+  describe(M, {reinterpret_cast<const ElfW(Phdr) *>(
+                   reinterpret_cast<const char *>(File) + File->e_phoff),
+               File->e_phnum});
+  return true;
+}
+
+/// The program may have changed folder since it loaded a relative name, so the
+/// kernel is asked what the first segment maps.
+std::string_view absolutePath(const Module &M) {
+  if (M.Name.empty())
     return programPath();
-  static char Directory[PATH_MAX], Path[PATH_MAX];
-  if (Name.front() == '/' || sys(SYS_getcwd, Directory, sizeof Directory) < 0)
-    return Name;
-  return keepText(
-      (TextBuilder(Path, sizeof Path) << Directory << "/" << Name).text());
+  const auto First =
+      std::ranges::find(M.Segments, PT_LOAD, &ElfW(Phdr)::p_type);
+  if (M.Name.front() == '/' || First == M.Segments.end())
+    return M.Name;
+  const uintptr_t Page = getauxval(AT_PAGESZ);
+  char Link[64];
+  snprintf(Link, sizeof Link, "/proc/self/map_files/%lx-%lx", M.Begin & -Page,
+           (M.Begin + First->p_filesz + Page - 1) & -Page);
+  static char Path[PATH_MAX];
+  const long Size = sys(SYS_readlinkat, AT_FDCWD, Link, Path, sizeof Path);
+  return Size > 0 ? keepText({Path, static_cast<size_t>(Size)}) : M.Name;
 }
 
 } // namespace
 
 Module *findModule(const void *Address) {
-  const Internal Outer;
-  Search Wanted{Address, {}};
-  if (!dl_iterate_phdr(describeIfWanted, &Wanted))
+  Module Found{};
+  if (!findLoaded(Address, Found))
     return nullptr;
-  Module &Found = Wanted.Found;
-
   const Critical Guard;
   for (Module *M = Modules; M; M = M->Next)
     if (M->Begin == Found.Begin && M->End == Found.End &&
@@ -81,12 +101,30 @@ Module *findModule(const void *Address) {
   if (!Memory)
     return nullptr;
   Found.Name = keepText(Found.Name);
-  Found.Path = absolutePath(Found.Name);
+  Found.Path = absolutePath(Found);
   Found.BuildId = keepText(Found.BuildId);
   Found.Next = Modules;
   auto *New = new (Memory) Module(Found);
   keepOrder();
   return Modules = New;
+}
+
+uintptr_t Module::dynamicEntry(long Tag) const {
+  const auto Segment =
+      std::ranges::find(Segments, PT_DYNAMIC, &ElfW(Phdr)::p_type);
+  if (Segment != Segments.end())
+    for (const auto *Entry =
+             reinterpret_cast<const ElfW(Dyn) *>(Bias + Segment->p_vaddr);
+         Entry->d_tag; ++Entry)
+      if (Entry->d_tag == Tag)
+        return Entry->d_un.d_val;
+  return 0;
+}
+
+bool Module::mentions(const char *Symbol) const {
+  const char *Names = dynamicTable<char>(DT_STRTAB);
+  return Names &&
+         memmem(Names, dynamicEntry(DT_STRSZ), Symbol, strlen(Symbol) + 1);
 }
 
 Module *firstModule() { return Modules; }

@@ -5,6 +5,7 @@
 #include "abi/Descriptors.h"
 #include "runtime/core/System.h"
 
+#include <link.h>
 #include <span>
 
 namespace instr::rt {
@@ -24,12 +25,25 @@ struct Module {
   /// Stays, because code may still run after those destructors.
   bool EverRegistered;
 
+  /// This and the next three are valid only while the module is loaded.
+  std::span<const ElfW(Phdr)> Segments;
+  /// 0 if there is none.
+  uintptr_t dynamicEntry(long Tag) const;
+  template <class T> const T *dynamicTable(long Tag) const {
+    // The loader relocates these entries, unless they are read-only.
+    const uintptr_t Value = dynamicEntry(Tag);
+    return reinterpret_cast<const T *>(Value && Value < Begin ? Value + Bias
+                                                              : Value);
+  }
+  /// Whether the module imports or exports a symbol whose name ends so.
+  bool mentions(const char *Symbol) const;
+
   bool contains(const void *Address) const {
     return reinterpret_cast<uintptr_t>(Address) - Begin < End - Begin;
   }
 };
 
-/// The module that is mapped at `Address` now, or null. Not under a `Critical`.
+/// The module that is mapped at `Address` now, or null.
 INSTR_EXPORT Module *findModule(const void *Address);
 /// Newest first. The list only grows at its front, so it can be walked freely.
 Module *firstModule();

@@ -10,17 +10,18 @@ namespace instr::rt {
 
 namespace {
 
-/// A window whose events cost more than `Budget` of the time it spans loses the
-/// functions that have had `FrequentCalls` calls of under `ShortNanoseconds` on
-/// average.
-constexpr double Budget = 0.01;
-constexpr uint64_t FrequentCalls = 1000;
-constexpr double ShortNanoseconds = 10000;
+// Integers only: floating point would raise the program's exception flags.
+
+/// A window whose events cost more than `BudgetPercent` of the time it spans
+/// loses the functions that have had `FrequentCalls` calls of under
+/// `ShortNanoseconds` on average.
+constexpr uint64_t BudgetPercent = 1, FrequentCalls = 1000,
+                   ShortNanoseconds = 10000;
 
 /// What a call costs, and its bytes. It differs by machine, but not enough to
 /// change what is frequent.
-constexpr double CallNanoseconds = 30, CallNanosecondsWithoutCounter = 200;
-constexpr double CallBytes = 6;
+constexpr uint64_t CallNanoseconds = 30, CallNanosecondsWithoutCounter = 200,
+                   CallBytes = 6;
 
 } // namespace
 
@@ -56,15 +57,14 @@ void OverheadControl::pop(uint64_t Ticks, uint64_t ShortTicks) {
 void OverheadControl::review(abi::StreamHeader &Header) {
   const abi::ChunkHeader &Window = Header.Window;
   const abi::ClockPair Now = readClockPair();
-  const auto Span =
-      static_cast<double>(Now.Nanoseconds - Window.Clock.Nanoseconds);
-  const double Cost =
+  const uint64_t Span = Now.Nanoseconds - Window.Clock.Nanoseconds;
+  const uint64_t Cost =
       Window.Used / CallBytes *
       (CountsCycles ? CallNanoseconds : CallNanosecondsWithoutCounter);
-  const double TicksPerNanosecond =
-      static_cast<double>(Now.Ticks - Window.Clock.Ticks) / (Span + 1);
-  const auto ShortTicks = static_cast<uint64_t>(
-      Cost > Budget * Span ? ShortNanoseconds * TicksPerNanosecond : 0);
+  const uint64_t ShortTicks =
+      100 * Cost > BudgetPercent * Span
+          ? ShortNanoseconds * (Now.Ticks - Window.Clock.Ticks) / (Span + 1)
+          : 0;
 
   const uint8_t *Next = windowOf(&Header), *End = Next + Window.Used;
   uint64_t Ticks = Window.BaseTicks;

@@ -8,9 +8,11 @@
 
 #include <cerrno>
 #include <climits>
+#include <csignal>
 #include <cstdlib>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -28,6 +30,9 @@ struct {
 
 abi::ClockPair StartClock;
 uint64_t StartRealTime;
+std::pair<uint64_t, uint64_t> StderrAtStart;
+/// Of this process, if it was forked and has not called exec.
+long ForkedPid;
 char Folder[PATH_MAX];
 StreamWriter Definitions;
 std::atomic<uint64_t> BytesWritten;
@@ -37,11 +42,27 @@ uint64_t numberSetting(const char *Name) {
   return Text ? strtoull(Text, nullptr, 10) : 0;
 }
 
+/// The device and inode of standard error.
+std::pair<uint64_t, uint64_t> identifyStderr() {
+  struct stat Status{};
+  sys(SYS_fstat, STDERR_FILENO, &Status);
+  return {Status.st_dev, Status.st_ino};
+}
+
 void warn(std::string_view First, std::string_view Second = {}) {
+  // The descriptor may have become one of the program's data files.
+  if (identifyStderr() != StderrAtStart)
+    return;
+  const Internal Guard;
   char Buffer[512];
   TextBuilder Line(Buffer, sizeof Buffer);
   Line << "instr: warning: " << First << Second << "\n";
-  sys(SYS_write, STDERR_FILENO, Buffer, Line.text().size());
+  if (sys(SYS_write, STDERR_FILENO, Buffer, Line.text().size()) != -EPIPE)
+    return;
+  // Takes back the SIGPIPE, which is still blocked.
+  const uint64_t Pipe = 1 << (SIGPIPE - 1);
+  const timespec AtOnce{};
+  sys(SYS_rt_sigtimedwait, &Pipe, 0, &AtOnce, sizeof Pipe);
 }
 
 void markStart() {
@@ -109,14 +130,6 @@ int createProcess() {
   return 0;
 }
 
-void inForkedChild() {
-  resetLockInChild();
-  forgetThreadsInChild();
-  Definitions.detach();
-  BytesWritten = 0;
-  markStart();
-}
-
 /// Registered before the loader's own exit handler, so it runs after every
 /// destructor.
 void atExit(int Status, void *) {
@@ -135,9 +148,24 @@ void atExit(int Status, void *) {
   Definitions.seal();
 }
 
-[[gnu::constructor]] void onLoad() { isRecording(); }
-
 } // namespace
+
+void inForkedChild() {
+  resetLockInChild();
+  forgetThreadsInChild();
+  Definitions.detach();
+  BytesWritten = 0;
+  ForkedPid = sys(SYS_getpid);
+  markStart();
+}
+
+void beforeQuickExit(int Status) {
+  // That is how a forked child is meant to end. A vfork child has our memory.
+  if (ForkedPid && ForkedPid == sys(SYS_getpid))
+    atExit(Status, nullptr);
+  else
+    abandonInterruptedRecord(InstrThread);
+}
 
 void start() {
   // An ifunc resolver runs before libc and thread-local storage are set up.
@@ -160,6 +188,7 @@ void start() {
   Settings.Functions =
       static_cast<abi::FunctionMode>(numberSetting(abi::FunctionsVariable));
   Settings.MaxSize = numberSetting(abi::MaxSizeVariable);
+  StderrAtStart = identifyStderr();
   arch::initialize();
   chooseClock(numberSetting(abi::MonotonicVariable));
   markStart();

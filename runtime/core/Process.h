@@ -20,6 +20,10 @@ inline bool isRecording() {
   return CurrentPhase.load(std::memory_order_relaxed) == Phase::Recording;
 }
 
+void inForkedChild();
+/// For _exit, which runs no exit handler.
+void beforeQuickExit(int Status);
+
 abi::FunctionMode functionMode();
 const abi::ClockPair &startClock();
 std::string_view traceFolder();

@@ -6,6 +6,7 @@
 #include "runtime/core/Overhead.h"
 #include "runtime/core/Process.h"
 #include "runtime/core/Recorder.h"
+#include "runtime/core/Regions.h"
 
 #include <cerrno>
 #include <climits>
@@ -147,6 +148,12 @@ bool flushWindow(Thread &T) {
 
 bool growStack(Thread &T) {
   Internal Guard;
+  // Recorded calls take stack, which a deep recursion may not have to spare;
+  // and overhead control sees none of them end.
+  constexpr uint32_t DeepRecursion = 4000;
+  if (T.depth() > DeepRecursion && functionMode() == abi::FunctionMode::Auto)
+    for (const Frame *F = T.Top - T.depth() / 2; F <= T.Top; ++F)
+      switchOff(regionAt(F->Region), abi::OffReason::Overhead);
   if (resizeStack(T, 2 * stackBytes(T)))
     return true;
   stopRecording(ENOMEM);

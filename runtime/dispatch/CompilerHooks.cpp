@@ -10,6 +10,7 @@
 #include "runtime/dispatch/Symbols.h"
 
 #include <dlfcn.h>
+#include <gnu/libc-version.h>
 
 namespace instr::rt {
 
@@ -30,9 +31,19 @@ std::atomic<CompilerHook *> NextEnter, NextExit;
 
 CompilerHook *findNextHook(const char *Symbol) {
   void *Hook = dlsym(RTLD_NEXT, Symbol);
-  const Module *Libc = findModule(dlsym(RTLD_NEXT, "gnu_get_libc_version"));
+  const Module *Libc =
+      findModule(reinterpret_cast<void *>(gnu_get_libc_version));
   return Libc && Libc->contains(Hook) ? nullptr
                                       : reinterpret_cast<CompilerHook *>(Hook);
+}
+
+void chainHooks() {
+  static std::atomic<bool> Chained;
+  if (!Chained) {
+    NextExit = findNextHook("__cyg_profile_func_exit");
+    NextEnter = findNextHook("__cyg_profile_func_enter");
+    Chained = true;
+  }
 }
 
 FunctionSymbol findSymbol(const Module *Owner, const void *Address) {
@@ -54,12 +65,7 @@ FunctionSymbol findSymbol(const Module *Owner, const void *Address) {
   if (InstrThread.State == Inside)
     return nullptr;
   const Internal Outer;
-  static std::atomic<bool> Chained;
-  if (!Chained) {
-    NextExit = findNextHook("__cyg_profile_func_exit");
-    NextEnter = findNextHook("__cyg_profile_func_enter");
-    Chained = true;
-  }
+  chainHooks();
   const bool Wanted =
       isRecording() && functionMode() != abi::FunctionMode::None;
   Module *Owner = findModule(Address);
@@ -115,6 +121,16 @@ void exitHook(void *Function, void *CallSite) {
     submit(FunctionEvent::Action::ExitHooked, &F->Descriptor, Sp);
   else if (T.Top && T.Top->Region == F->Descriptor.Region)
     submit(FunctionEvent::Action::ExitIfEntered, &F->Descriptor, Sp);
+}
+
+void prepareCompilerHooks(const Module &M) {
+  // libc defines the hooks, and uses neither.
+  if (!M.mentions("__cyg_profile_func_enter") ||
+      M.contains(reinterpret_cast<void *>(gnu_get_libc_version)))
+    return;
+  chainHooks();
+  if (functionMode() != abi::FunctionMode::None)
+    findSymbol(&M, nullptr);
 }
 
 void forgetCompilerHooksOf(const Module &M) {

@@ -5,6 +5,7 @@
 #include "runtime/dispatch/AddressMap.h"
 #include "runtime/dispatch/Loader.h"
 
+#include <dlfcn.h>
 #include <new>
 
 namespace instr::rt {
@@ -49,9 +50,14 @@ Site *bindRewritten(abi::SiteDescriptor &Descriptor) {
     return nullptr;
   }
   Module *Owner = findModule(&Descriptor);
-  // The loader has bound a dynamic callee to our own interposer.
-  void *Real = isInCore(Descriptor.Callee) ? resolveFor(Owner, Api->Symbol)
-                                           : Descriptor.Callee;
+  // Where the loader would bind the call to our own interposer, that is
+  // skipped.
+  void *Real = Owner && Owner->mentions(Api->Symbol) &&
+                       isInCore(dlsym(RTLD_DEFAULT, Api->Symbol))
+                   ? resolveFor(Owner, Api->Symbol)
+                   : nullptr;
+  if (!Real)
+    Real = Descriptor.Callee;
   Site *S = createSite(*Api, Real, Owner, true);
   if (S) {
     S->Descriptor = &Descriptor;

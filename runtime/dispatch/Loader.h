@@ -22,6 +22,12 @@ inline bool isInCore(const void *Address) {
   return Address >= __ehdr_start && Address < _end;
 }
 
+extern "C" [[gnu::visibility("hidden")]] const char InstrInterposers[],
+    InstrInterposersEnd[];
+inline bool isInterposer(const void *Address) {
+  return Address >= InstrInterposers && Address < InstrInterposersEnd;
+}
+
 bool isAdapter(const Module *M);
 
 } // namespace instr::rt

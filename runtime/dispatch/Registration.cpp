@@ -3,6 +3,7 @@
 #include "runtime/core/Process.h"
 #include "runtime/core/Regions.h"
 #include "runtime/dispatch/Dispatch.h"
+#include "runtime/dispatch/Loader.h"
 
 #include <dlfcn.h>
 
@@ -31,6 +32,20 @@ void forgetUnloadedModules() {
     forgetSitesOf(*M);
     forgetCompilerHooksOf(*M);
   }
+}
+
+/// What needs the loader or malloc is done now for the modules that the program
+/// starts with. A first call may come from a signal handler, or from malloc.
+[[gnu::constructor]] void onLoad() {
+  const bool Records = isRecording();
+  const Internal Guard;
+  for (const link_map *Loaded = _r_debug.r_map; Loaded; Loaded = Loaded->l_next)
+    if (const Module *M = findModule(Loaded->l_ld);
+        M && !isInCore(Loaded->l_ld)) {
+      restoreWeakReferences(*M);
+      if (Records)
+        prepareCompilerHooks(*M);
+    }
 }
 
 } // namespace

@@ -1,4 +1,4 @@
-// A serial program that probes for MPI gets harmless answers, and loads nothing.
+// A serial program that probes for MPI does not find it, and loads nothing.
 // RUN: for cc in clang gcc; do %faithful $cc -O2 %s | FileCheck %s || exit 1; done
 // CHECK:      serial, 0 libraries
 // CHECK-NEXT: status 0
@@ -14,6 +14,7 @@
 // NOLINTBEGIN(readability-identifier-naming)
 int MPI_Initialized(int *) __attribute__((weak));
 int MPI_Finalize(void) __attribute__((weak));
+void GOMP_barrier(void) __attribute__((weak));
 // NOLINTEND(readability-identifier-naming)
 
 static int countIfParallel(struct dl_phdr_info *Info, size_t Size,
@@ -32,5 +33,5 @@ int main(void) {
     MPI_Initialized(&IsParallel);
   dl_iterate_phdr(countIfParallel, &Libraries);
   printf("%s, %d libraries\n", IsParallel ? "parallel" : "serial", Libraries);
-  return MPI_Finalize ? MPI_Finalize() : 0;
+  return MPI_Finalize || GOMP_barrier;
 }

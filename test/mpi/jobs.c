@@ -19,6 +19,10 @@
 // One program of two is not recorded.
 // RUN: %record mpirun.openmpi -np 2 ./program : -np 2 env -u LD_PRELOAD ./program && %paths trace | grep 'Only 2 of 4 ranks'
 //
+// A launcher's signal arrives once, and a rank's helper process is no rank.
+// RUN: mpirun.openmpi -np 2 instr run -o helped ./program signal | grep -c 'handled 1' | grep -x 2
+// RUN: instr report helped | grep '2 ranks and 2 helper processes' && instr check helped | grep whole
+//
 // The library is linked, and never initialised.
 // RUN: %record ./program serial && %paths trace | grep 'consistent and whole'
 //
@@ -29,7 +33,11 @@
 // ABORT: ranks 1-2, thread 0
 // ABORT: MPI_Recv {{ *}}jobs.c:
 #include <mpi.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 __attribute__((destructor)) static void finish(void) {
@@ -39,6 +47,27 @@ __attribute__((destructor)) static void finish(void) {
     MPI_Finalize();
 }
 
+static volatile int Handled;
+__attribute__((noinline)) static void handle(int Signal) {
+  Handled += Signal == SIGUSR1;
+}
+
+static void helpAndSignal(void) {
+  if (fork() == 0) {
+    handle(Handled);
+    _exit(0);
+  }
+  wait(NULL);
+  signal(SIGUSR1, handle);
+  // As mpirun does: from another process, to the rank's group.
+  char Command[64];
+  snprintf(Command, sizeof Command, "trap '' USR1; kill -USR1 -%d", getpgrp());
+  if (system(Command))
+    return;
+  usleep(200000);
+  printf("handled %d\n", Handled);
+}
+
 int main(int Count, char **Arguments) {
   if (strcmp(Arguments[Count - 1], "serial") == 0)
     return 0;
@@ -46,6 +75,8 @@ int main(int Count, char **Arguments) {
   int Rank = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &Rank);
   MPI_Barrier(MPI_COMM_WORLD);
+  if (strcmp(Arguments[Count - 1], "signal") == 0)
+    helpAndSignal();
   if (strcmp(Arguments[Count - 1], "abort") == 0) {
     if (Rank)
       MPI_Recv(&Rank, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);

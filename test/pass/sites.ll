@@ -3,12 +3,12 @@
 ; RUN: %if llvm22 %{ %llvm22/opt -load-pass-plugin %plugin22 -passes=instr,verify -S %s | FileCheck %s %}
 target triple = "x86_64-pc-linux-gnu"
 
-; The real symbol stays referenced, so the link has the same result.
-; CHECK: @__instr_site = {{.*}} { ptr @MPI_Barrier, ptr @MPI_Barrier, ptr null, {{.*}} section "instr_sites_v1"
+; Only code refers to the real symbol, so the link has the same result.
+; CHECK: @__instr_site = {{.*}} { ptr null, ptr null, ptr null, {{.*}} section "instr_sites_v1"
 
 ; CHECK-LABEL: define void @calls
 define void @calls(ptr %p) personality ptr @__gxx_personality_v0 {
-; CHECK: [[TARGET:%.*]] = load ptr, ptr @__instr_site,
+; CHECK: [[TARGET:%.*]] = select {{.*}}, ptr @__instr_call.MPI_Barrier,
 ; CHECK-NEXT: %open_mpi = call i32 [[TARGET]](ptr nest @__instr_site, ptr noundef %p)
   %open_mpi = call i32 @MPI_Barrier(ptr noundef %p)
 ; CHECK: %mpich = call i32 %{{.*}}(ptr nest @__instr_site{{.*}}, i32 7)
@@ -38,6 +38,8 @@ define i32 @MPI_Finalize() {
   ret i32 0
 }
 
+; CHECK: define internal void @__instr_call.MPI_Barrier(...)
+; CHECK-NEXT: musttail call void (...) @MPI_Barrier(...)
 declare i32 @MPI_Barrier(ptr)
 declare i8 @MPI_Init()
 declare void @GOMP_barrier()

@@ -21,7 +21,7 @@ output_of("instr", "wrap", *build, "-o", "program")
 
 def run(program, *prefix):
     words = [word.replace("{}", program) for word in command]
-    done = subprocess.run([*prefix, *words], capture_output=True, timeout=120)
+    done = subprocess.run([*prefix, *words], capture_output=True, timeout=60)
     if b"instr: warning" in done.stderr:
         sys.exit(done.stderr.decode())
     return done.stdout.decode(), done.returncode

@@ -61,8 +61,12 @@
 dispatch instrSiteEntry, instrDispatchRewritten
 dispatch interposedEntry, instrDispatchInterposed
 
+        .globl  InstrInterposers, InstrInterposersEnd
+        .hidden InstrInterposers, InstrInterposersEnd
+InstrInterposers:
         .set    row, 0
 #define INSTR_API(Symbol, ...) interposer Symbol
 #include "abi/apis/All.def"
+InstrInterposersEnd:
 
         .section .note.GNU-stack, "", @progbits

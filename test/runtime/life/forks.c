@@ -13,7 +13,7 @@
 // CHECK-NEXT: main > useVfork: 1
 // CHECK-NEXT: main > useVfork > afterVfork: 1
 // CHECK-NEXT: main > useVfork > inVforkChild: 1
-// CHECK-NEXT: note: The run was cut short on ranks 2-3 (
+// CHECK-NEXT: note: The run was cut short on rank 3 (
 // CHECK-NEXT: end
 // The shell that system() starts leaves nothing.
 // RUN: instr check trace | grep '(8 processes'
@@ -42,7 +42,7 @@ KEEP void *busy(void *Argument) {
 }
 
 KEEP void forkAndEnd(enum Ending How, char *Program) {
-  if (fork() == 0) {
+  if ((How == QuickExit ? _Fork() : fork()) == 0) {
     if (How == Daemon && (chdir("/") || setsid() < 0 || close_range(0, ~0U, 0)))
       abort();
     for (int I = 0; I < 20000; ++I)
