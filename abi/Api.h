@@ -17,6 +17,7 @@ enum class ArgClass : char {
   Bool = 'b',
   Int = 'i',
   Long = 'l',
+  Double = 'd',
   Pointer = 'p',
   /// An MPI handle: a pointer in Open MPI, an int in MPICH.
   Handle = 'h',
@@ -37,20 +38,45 @@ struct Void : Tagged<void, ArgClass::Void> {};
 struct Bool : Tagged<bool, ArgClass::Bool> {};
 struct Int : Tagged<int, ArgClass::Int> {};
 struct Long : Tagged<uint64_t, ArgClass::Long> {};
+struct Double : Tagged<double, ArgClass::Double> {};
 struct Ptr : Tagged<void *, ArgClass::Pointer> {};
 struct Handle : Tagged<uintptr_t, ArgClass::Handle> {};
 /// C's `...`.
 struct Rest : Tagged<void *, ArgClass::Rest> {};
 
 // MPI
+struct ErrorCode : Int {};
+/// What is sent, or else the call's only data.
 struct Count : Int {};
+struct Counts : Ptr {};
+struct Types : Ptr {};
+struct RecvCount : Int {};
+struct RecvCounts : Ptr {};
+struct RecvType : Handle {};
+struct RecvTypes : Ptr {};
+struct SendBuffer : Ptr {};
+struct RecvBuffer : Ptr {};
+/// A count, or an array of them, as MPI_Count.
+template <class Tag>
+struct Big : std::conditional_t<std::is_base_of_v<Ptr, Tag>, Ptr, Long> {};
+struct Partitions : Int {};
+struct RecvTag : Int {};
+struct Message : Ptr {};
+struct Window : Handle {};
+struct FileHandle : Handle {};
+struct Group : Handle {};
+struct Reducer : Handle {};
+struct LockType : Int {};
+struct Mode : Int {};
+struct Name : Ptr {};
 struct Type : Handle {};
 struct Dest : Int {};
 struct Source : Int {};
 struct SendTag : Int {};
 struct Root : Int {};
 struct Comm : Handle {};
-struct NewComm : Ptr {};
+/// Where the call stores the handle that it makes or frees.
+struct NewHandle : Ptr {};
 struct Request : Ptr {};
 struct Requests : Ptr {};
 struct Status : Ptr {};
@@ -94,6 +120,8 @@ struct ApiFunction {
   Role Purpose;
   /// The position of the `Outlined` argument, or -1.
   int OutlinedArg;
+  /// The name of its family.
+  std::string_view Family;
 };
 
 template <class Signature> struct SignatureInfo;
@@ -101,9 +129,10 @@ template <class Result, class... Args> struct SignatureInfo<Result(Args...)> {
   static constexpr char Classes[] = {static_cast<char>(Result::Class),
                                      static_cast<char>(Args::Class)..., 0};
   static constexpr ApiFunction row(const char *Symbol, Paradigm Model,
-                                   Role Purpose) {
-    return {Symbol, Classes, Model, Purpose,
-            positionOf<arg::Outlined, Args...>()};
+                                   Role Purpose, std::string_view Family) {
+    return {
+        Symbol, Classes, Model, Purpose, positionOf<arg::Outlined, Args...>(),
+        Family};
   }
 };
 
@@ -111,7 +140,7 @@ namespace arg {
 inline constexpr ApiFunction Table[] = {
 #define INSTR_API(Symbol, Purpose, Family, Signature)                          \
   SignatureInfo<Signature>::row(#Symbol, Paradigm::INSTR_PARADIGM,             \
-                                Role::Purpose),
+                                Role::Purpose, #Family),
 #include "abi/apis/All.def"
 };
 } // namespace arg

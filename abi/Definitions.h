@@ -40,8 +40,14 @@ enum class Role : uint8_t {
   Launch = 17,
   Synchronize = 18,
   Reduction = 19,
+  Datatype = 20,
+  Topology = 21,
+  OneSided = 22,
+  Io = 23,
+  Tool = 24,
+  Processes = 25,
 };
-inline constexpr unsigned RoleCount = 20;
+inline constexpr unsigned RoleCount = 26;
 
 enum class FunctionMode : uint8_t { Auto = 0, All = 1, None = 2 };
 
@@ -55,6 +61,7 @@ enum class DefinitionKind : uint8_t {
   Rank = 7,
   Comm = 8,
   Omission = 9,
+  CommName = 10,
 };
 
 /// Always first.
@@ -140,23 +147,55 @@ struct RankDef {
   void fields(auto &&Visit) { Visit(Rank, Size, Job); }
 };
 
-enum class CommKind : uint8_t { World = 0, Self = 1, Intra = 2, Inter = 3 };
-/// A member that belongs to another job.
-inline constexpr uint32_t ForeignRank = UINT32_MAX;
+/// Windows, files and groups are defined as communicators are. A window or file
+/// has the members of its parent.
+enum class CommKind : uint8_t {
+  World = 0,
+  Self = 1,
+  Intra = 2,
+  Inter = 3,
+  Window = 4,
+  File = 5,
+  Group = 6
+};
 
-/// Ids count from 1. Processes agree on a communicator by its parent, its
-/// `Order` among those made from that parent, and its members' world ranks.
+/// How processes agree on a communicator, besides by its members.
+enum class CommOrigin : uint8_t {
+  /// By its parent, and its `Order` among what was made from that parent.
+  FromParent = 0,
+  /// By the tag in `Order`, and by how many equal ones came before it.
+  FromMembers = 1,
+  /// The two ends of a spawn, which also go by their members.
+  Spawning = 2,
+  Spawned = 3,
+  /// By its members alone: the call that made it was not seen.
+  Unseen = 4,
+};
+
+/// A member is a world rank; or this plus a number, which the remote members of
+/// a spawn introduce; or unknown.
+inline constexpr uint32_t FirstForeign = 1U << 31, UnknownMember = UINT32_MAX;
+
+/// Ids count from 1.
 struct CommDef {
   static constexpr auto Kind = DefinitionKind::Comm;
   uint32_t Id = 0;
   CommKind Shape = CommKind::World;
-  /// 0 if the call that made the communicator was not seen.
   uint32_t Parent = 0, Order = 0;
   /// Both are empty for the world and for self.
   std::span<const uint32_t> Members, RemoteMembers;
+  CommOrigin Origin = CommOrigin::FromParent;
+  uint64_t Ticks = 0;
   void fields(auto &&Visit) {
-    Visit(Id, Shape, Parent, Order, Members, RemoteMembers);
+    Visit(Id, Shape, Parent, Order, Members, RemoteMembers, Origin, Ticks);
   }
+};
+
+struct CommNameDef {
+  static constexpr auto Kind = DefinitionKind::CommName;
+  uint32_t Comm = 0;
+  std::string_view Name;
+  void fields(auto &&Visit) { Visit(Comm, Name); }
 };
 
 /// Something that was not recorded, as a sentence for every report.

@@ -61,10 +61,56 @@ constexpr const EventInfo &eventInfo(EventKind Kind) {
   return EventTable.Rows[static_cast<uint8_t>(Kind)];
 }
 
-/// The `Operation` of a `Collective` record.
-enum class CollectiveOp : uint8_t { Barrier, Bcast, Reduce, Allreduce };
-/// The `Root` of a `Collective` record is 0, or the root's rank plus one.
-inline constexpr uint64_t NoRoot = 0;
+// The values of some fields. A `Root`, `MaybePeer` or `MaybeTag` is the number
+// plus one, or `NotGiven` for none, any or all.
+inline constexpr uint64_t NotGiven = 0;
+
+enum class CollectiveOp : uint8_t {
+  Barrier,
+  Bcast,
+  Reduce,
+  Allreduce,
+  Gather,
+  Gatherv,
+  Scatter,
+  Scatterv,
+  Allgather,
+  Allgatherv,
+  Alltoall,
+  Alltoallv,
+  Alltoallw,
+  ReduceScatter,
+  ReduceScatterBlock,
+  Scan,
+  Exscan,
+  NeighborAllgather,
+  NeighborAllgatherv,
+  NeighborAlltoall,
+  NeighborAlltoallv,
+  NeighborAlltoallw,
+};
+enum class Awaited : uint8_t { Receive, Send, Collective };
+enum class AccessForm : uint8_t {
+  Put,
+  Get,
+  Accumulate,
+  GetAccumulate,
+  CompareAndSwap
+};
+enum class EpochStep : uint8_t {
+  Fence,
+  StartAccess,
+  EndAccess,
+  Expose,
+  EndExposure,
+  Lock,
+  LockExclusively,
+  Unlock,
+  Flush,
+  Memory
+};
+/// The bits of `Permits`, for a file.
+enum Permit : uint8_t { MayRead = 1, MayWrite = 2, MayCreate = 4 };
 
 struct Event {
   EventKind Kind;

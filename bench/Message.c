@@ -1,12 +1,12 @@
 // What recording adds to a message. Two ranks play ping-pong with 8 bytes, in
-// alternating rounds through PMPI, which is not recorded, and through MPI.
-// Prints for each round the nanoseconds of two clock reads, and those added one
-// way.
+// alternating rounds through the library's own functions and through recorded
+// calls. Prints for each round the nanoseconds of two clock reads, and those
+// added one way.
+#include <dlfcn.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-// The calls must be direct, as they are in a program.
 #define PLAY(Send, Receive)                                                    \
   for (long I = 0; I < Trips; ++I) {                                           \
     if (Rank == 0)                                                             \
@@ -24,19 +24,25 @@ int main(int Count, char **Arguments) {
   const long Trips = strtol(Arguments[2], NULL, 10);
   int Rank = 0;
   double Ball = 0;
+  // A lookup in the library itself does not find the interposers.
+  void *Library = dlopen("libmpi.so", RTLD_LAZY);
+  __typeof__(MPI_Send) *PlainSend = dlsym(Library, "PMPI_Send");
+  __typeof__(MPI_Recv) *PlainReceive = dlsym(Library, "PMPI_Recv");
+  if (!Library || !PlainSend || !PlainReceive)
+    return 1;
   MPI_Init(NULL, NULL);
   MPI_Comm_rank(MPI_COMM_WORLD, &Rank);
   for (long Round = 0; Round < Rounds; ++Round) {
-    const double Start = PMPI_Wtime();
+    const double Start = MPI_Wtime();
     for (long I = 0; I < Trips; ++I)
       __asm__ volatile("rdtsc; rdtsc" ::: "rax", "rdx");
-    const double Floor = PMPI_Wtime() - Start;
+    const double Floor = MPI_Wtime() - Start;
     MPI_Barrier(MPI_COMM_WORLD);
-    const double Before = PMPI_Wtime();
-    PLAY(PMPI_Send, PMPI_Recv)
-    const double Between = PMPI_Wtime();
+    const double Before = MPI_Wtime();
+    PLAY(PlainSend, PlainReceive)
+    const double Between = MPI_Wtime();
     PLAY(MPI_Send, MPI_Recv)
-    const double Added = (PMPI_Wtime() - Between) - (Between - Before);
+    const double Added = (MPI_Wtime() - Between) - (Between - Before);
     if (Rank == 0)
       printf("%f %f\n", 1e9 * Floor / (double)Trips,
              1e9 * Added / 2 / (double)Trips);

@@ -230,6 +230,7 @@ int runCommand(const Words &Given) {
       afterThisProcess([&] { sayWhatIsNext(Folder.Path); });
     return BecomeCommand();
   }
+  forwardToOtherHosts();
   const Outcome Child = runChild(Command);
   writeFile(Folder.Path / abi::OutcomeFile, formatOutcome(Child), O_APPEND);
   sayWhatIsNext(Folder.Path);

@@ -65,6 +65,8 @@ bool consume(abi::ArgClass Class, ArrayRef<Type *> &Types) {
     return First->isIntegerTy(32);
   case abi::ArgClass::Long:
     return First->isIntegerTy(64);
+  case abi::ArgClass::Double:
+    return First->isDoubleTy();
   case abi::ArgClass::Pointer:
     return First->isPointerTy();
   case abi::ArgClass::Handle:

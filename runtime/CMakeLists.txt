@@ -33,6 +33,22 @@ target_include_directories(instr-runtime SYSTEM PRIVATE ${IBERTY_INCLUDE_DIR})
 target_link_libraries(instr-runtime PRIVATE
   ${IBERTY_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
 
+# The assembler cannot make lower-case names of the table's.
+set(table ${PROJECT_SOURCE_DIR}/abi/apis/Mpi.def)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${table})
+file(STRINGS ${table} symbols REGEX "^INSTR_API")
+list(TRANSFORM symbols REPLACE "^INSTR_API.([A-Za-z0-9_]+),.*" "\\1")
+foreach(symbol IN LISTS symbols)
+  string(APPEND bindings "interposer P${symbol}, 1\n")
+  string(TOLOWER ${symbol} name)
+  if(NOT name MATCHES "^mpi_t_|_c$|_c2f$|_f2c$")
+    string(APPEND bindings "interposer ${name}_, 2\ninterposer ${name}_f08_, 3\n"
+      "interposer ${name}_f08ts_, 4\n")
+  endif()
+  string(APPEND bindings ".set row, row + 1\n")
+endforeach()
+file(CONFIGURE OUTPUT MpiBindings.inc CONTENT "${bindings}")
+
 # Builds an adapter and lists it for dispatch/Loader.cpp. NEEDS is the soname of
 # the library that a process must have loaded for the adapter to suit it.
 function(instr_adapter name paradigm)
@@ -49,10 +65,17 @@ instr_adapter(openmp OpenMP SOURCES openmp/Constructs.cpp openmp/OpenMP.cpp)
 foreach(abi IN LISTS INSTR_MPI_FOUND)
   string(TOLOWER ${abi} name)
   instr_adapter(${name} Mpi NEEDS ${INSTR_${abi}_SONAME}
-    SOURCES mpi/Communicators.cpp mpi/Mpi.cpp mpi/Requests.cpp)
+    SOURCES mpi/Objects.cpp mpi/Mpi.cpp mpi/Requests.cpp)
   target_include_directories(instr-${name} SYSTEM PRIVATE
     ${INSTR_${abi}_INCLUDES})
   target_link_libraries(instr-${name} PRIVATE ${INSTR_${abi}_LIB})
+  # The interposers define the same names, which would make the library seem unused.
+  target_link_options(instr-${name} PRIVATE LINKER:--no-as-needed)
+  # The linter reads the first copy alone.
+  list(FIND INSTR_MPI_FOUND ${abi} position)
+  if(position)
+    set_target_properties(instr-${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  endif()
 endforeach()
 
 if(CUDAToolkit_FOUND)

@@ -15,14 +15,21 @@ llvm = Path(config.llvm_folders[config.llvm_main])
 config.name = "instr"
 config.test_source_root = str(source)
 config.test_exec_root = str(build / "test")
-config.suffixes = [".c", ".cpp", ".cu", ".f90", ".ll", ".test"]
+config.suffixes = [".c", ".cpp", ".cu", ".f90", ".F90", ".ll", ".test"]
 config.excludes = ["Inputs", "tools", "unit"]
 # Each test starts in an empty folder of its own.
 config.test_format = lit.formats.ShTest(
     execute_external=True, preamble_commands=["rm -rf %t && mkdir -p %t && cd %t"]
 )
 
-folders = [build / "bin", source / "tools", llvm, config.cuda_bin, os.environ["PATH"]]
+folders = [
+    build / "bin",
+    source / "tools",
+    llvm,
+    config.cuda_bin,
+    os.environ["PATH"],
+    "/usr/sbin",
+]
 path = os.pathsep.join(str(folder) for folder in folders if folder)
 config.environment.pop("LANG", None)
 config.environment.update(
@@ -58,6 +65,16 @@ if os.geteuid() == 0:
 mount = ["unshare", "-rm", "mount", "-t", "tmpfs", "none", config.test_exec_root]
 if subprocess.run(mount, capture_output=True).returncode == 0:
     features.add("tmpfs")
+
+if (
+    shutil.which("ip", path=path)
+    and not subprocess.run(
+        ["unshare", "-rnm", "ip", "link", "add", "type", "veth"],
+        capture_output=True,
+        env={"PATH": path},
+    ).returncode
+):
+    features.add("netns")
 
 config.substitutions += [
     ("%plugin22", str(build / "lib/libinstr-22.so")),

@@ -1,5 +1,6 @@
 #include "analysis/export/Dump.h"
 
+#include "analysis/model/Names.h"
 #include "analysis/model/Replay.h"
 #include "analysis/render/Format.h"
 
@@ -64,7 +65,8 @@ public:
       for (char &C : Name)
         C = static_cast<char>(tolower(C));
       if (const std::string Value = describe(Name, E, Index); !Value.empty())
-        Text += fmt::format(" {}={}", Name, Value);
+        Text += fmt::format(
+            " {}={}", Name.substr(Name.starts_with("maybe") ? 5 : 0), Value);
     }
     line(S, Now, Text);
   }
@@ -73,26 +75,65 @@ private:
   /// A field's name says what it holds; "" leaves it out.
   std::string describe(std::string_view Name, const abi::Event &E,
                        unsigned Index) const {
-    constexpr const char *Operations[] = {"barrier", "bcast", "reduce",
-                                          "allreduce"};
+    constexpr const char *Operations[] = {"barrier",
+                                          "bcast",
+                                          "reduce",
+                                          "allreduce",
+                                          "gather",
+                                          "gatherv",
+                                          "scatter",
+                                          "scatterv",
+                                          "allgather",
+                                          "allgatherv",
+                                          "alltoall",
+                                          "alltoallv",
+                                          "alltoallw",
+                                          "reduce-scatter",
+                                          "reduce-scatter-block",
+                                          "scan",
+                                          "exscan",
+                                          "neighbor-allgather",
+                                          "neighbor-allgatherv",
+                                          "neighbor-alltoall",
+                                          "neighbor-alltoallv",
+                                          "neighbor-alltoallw"};
+    constexpr const char *Awaited[] = {"receive", "send", "collective"};
+    constexpr const char *Forms[] = {"put", "get", "accumulate",
+                                     "get-accumulate", "compare-and-swap"};
+    constexpr const char *Steps[] = {
+        "fence", "start", "complete",         "post",
+        "wait",  "lock",  "lock-exclusively", "unlock",
+        "flush", "sync"};
     constexpr const char *Directions[] = {"host-to-host", "host-to-device",
                                           "device-to-host", "device-to-device",
                                           "default"};
     const uint64_t Value = E[Index];
     if (Name == "comm") {
       const uint32_t Id = P.Comms[Value].Comm;
-      return T.Comms[Id].Shape == abi::CommKind::World  ? "world"
-             : T.Comms[Id].Shape == abi::CommKind::Self ? "self"
-                                                        : std::to_string(Id);
+      return T.Comms[Id].Shape == abi::CommKind::World ? "world"
+             : T.Comms[Id].Shape == abi::CommKind::Self
+                 ? "self"
+                 : quoteForShell({T.commName(Id)});
     }
-    if (Name == "peer") {
-      const uint32_t Rank = T.rankOf(P, E[Index - 1], Value);
-      return Rank == None ? "other-job" : std::to_string(Rank);
-    }
-    if (Name == "root")
-      return Value == abi::NoRoot ? "" : std::to_string(Value - 1);
-    if (Name == "request" && !Value)
+    const bool IsMaybe = Name.starts_with("maybe") || Name == "root";
+    if (!Value &&
+        (IsMaybe || Name == "request" || Name == "group" || Name == "permits" ||
+         (Name == "bytes" && E.Kind == EventKind::Done)))
       return "";
+    if (Name.ends_with("peer")) {
+      const uint32_t Rank = T.rankOf(P, E[Index - 1], Value - IsMaybe);
+      return Rank == None ? "unknown" : std::to_string(Rank);
+    }
+    if (IsMaybe)
+      return std::to_string(Value - 1);
+    if (Name == "group")
+      return NumberSet::of(T.peersOf(P, Value)).text();
+    if (Name == "awaited")
+      return named(Awaited, Value);
+    if (Name == "form")
+      return named(Forms, Value);
+    if (Name == "step")
+      return named(Steps, Value);
     if (Name == "operation")
       return named(Operations, Value);
     if (Name == "direction")

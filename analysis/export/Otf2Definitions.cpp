@@ -28,6 +28,10 @@ OTF2_RegionRole roleOf(abi::Role Purpose) {
     return OTF2_REGION_ROLE_COLL_ALL2ALL;
   case Role::OtherCollective:
     return OTF2_REGION_ROLE_COLL_OTHER;
+  case Role::OneSided:
+    return OTF2_REGION_ROLE_RMA;
+  case Role::Io:
+    return OTF2_REGION_ROLE_FILE_IO;
   case Role::Parallel:
     return OTF2_REGION_ROLE_PARALLEL;
   case Role::Loop:
@@ -136,29 +140,39 @@ public:
       writeGroup(OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI,
                  {Plan.FirstLocation.begin(),
                   Plan.FirstLocation.begin() + T.MpiRanks});
-    const auto GroupOf = [&](std::vector<uint32_t> Members) {
-      std::erase(Members, None);
-      return writeGroup(OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_MPI,
-                        {Members.begin(), Members.end()});
-    };
+    // Events refer to these by the ids that the plan has given them.
+    for (const Communicator &C : T.Comms)
+      if (C.Shape == abi::CommKind::Group)
+        writeNewGroup(OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_MPI,
+                      known(C.Members));
+    for (uint32_t Id = 0; Id < T.Comms.size(); ++Id)
+      if (T.Comms[Id].Shape <= abi::CommKind::Inter)
+        writeComm(Id);
+  }
+
+  void writeWindowsAndFiles() {
+    std::map<std::string, OTF2_IoFileRef> Files;
     for (uint32_t Id = 0; Id < T.Comms.size(); ++Id) {
       const Communicator &C = T.Comms[Id];
-      const OTF2_StringRef Name =
-          text(C.Shape == abi::CommKind::World  ? "MPI_COMM_WORLD"
-               : C.Shape == abi::CommKind::Self ? "MPI_COMM_SELF"
-                                                : fmt::format("Comm {}", Id));
-      const OTF2_GroupRef Group =
-          C.Shape == abi::CommKind::Self
-              ? writeGroup(OTF2_GROUP_TYPE_COMM_SELF, OTF2_PARADIGM_MPI, {})
-              : GroupOf(C.Members);
-      const OTF2_CommRef Parent =
-          C.Parent == None ? OTF2_UNDEFINED_COMM : C.Parent;
-      check(C.Shape == abi::CommKind::Inter
-                ? OTF2_GlobalDefWriter_WriteInterComm(
-                      Out, Id, Name, Group, GroupOf(C.OtherMembers),
-                      OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE)
-                : OTF2_GlobalDefWriter_WriteComm(Out, Id, Name, Group, Parent,
-                                                 OTF2_COMM_FLAG_NONE));
+      if (C.Shape == abi::CommKind::Window)
+        check(OTF2_GlobalDefWriter_WriteRmaWin(
+            Out, Plan.Refs[Id], text(T.commName(Id)), Plan.Refs[C.Parent],
+            OTF2_RMA_WIN_FLAG_CREATE_DESTROY_EVENTS));
+      if (C.Shape != abi::CommKind::File)
+        continue;
+      if (Files.empty())
+        check(OTF2_GlobalDefWriter_WriteIoParadigm(
+            Out, 0, text("MPI-IO"), text("MPI-IO"),
+            OTF2_IO_PARADIGM_CLASS_PARALLEL, OTF2_IO_PARADIGM_FLAG_NONE, 0,
+            nullptr, nullptr, nullptr));
+      const auto [File, IsNew] = Files.try_emplace(C.Name, Files.size());
+      if (IsNew)
+        check(OTF2_GlobalDefWriter_WriteIoRegularFile(Out, File->second,
+                                                      text(C.Name), 0));
+      check(OTF2_GlobalDefWriter_WriteIoHandle(
+          Out, Plan.Refs[Id], text(C.Name), File->second, 0,
+          OTF2_IO_HANDLE_FLAG_NONE, Plan.Refs[C.Parent],
+          OTF2_UNDEFINED_IO_HANDLE));
     }
   }
 
@@ -167,7 +181,7 @@ public:
       return;
     writeGroup(OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_OPENMP,
                countUpTo(Plan.EventCounts.size()));
-    auto Id = static_cast<OTF2_CommRef>(T.Comms.size());
+    OTF2_CommRef Id = Plan.MpiComms;
     for (const Otf2Plan::TeamComm &Team : Plan.TeamComms)
       check(OTF2_GlobalDefWriter_WriteComm(
           Out, Id++, text("Thread team"),
@@ -177,6 +191,31 @@ public:
   }
 
 private:
+  static std::vector<uint64_t> known(std::vector<uint32_t> Members) {
+    std::erase(Members, None);
+    return {Members.begin(), Members.end()};
+  }
+
+  void writeComm(uint32_t Id) {
+    const Communicator &C = T.Comms[Id];
+    const auto GroupOf = [&](const std::vector<uint32_t> &Members) {
+      return writeGroup(C.Shape == abi::CommKind::Self
+                            ? OTF2_GROUP_TYPE_COMM_SELF
+                            : OTF2_GROUP_TYPE_COMM_GROUP,
+                        OTF2_PARADIGM_MPI, known(Members));
+    };
+    const OTF2_StringRef Name = text(T.commName(Id));
+    const OTF2_GroupRef Group = GroupOf(C.Members);
+    const OTF2_CommRef Parent =
+        C.Parent == None ? OTF2_UNDEFINED_COMM : Plan.Refs[C.Parent];
+    check(C.Shape == abi::CommKind::Inter
+              ? OTF2_GlobalDefWriter_WriteInterComm(
+                    Out, Plan.Refs[Id], Name, Group, GroupOf(C.OtherMembers),
+                    OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE)
+              : OTF2_GlobalDefWriter_WriteComm(Out, Plan.Refs[Id], Name, Group,
+                                               Parent, OTF2_COMM_FLAG_NONE));
+  }
+
   /// Defines the string at its first use.
   OTF2_StringRef text(const std::string &Text) {
     const auto [Found, IsNew] = Strings.try_emplace(Text, Strings.size());
@@ -198,14 +237,20 @@ private:
   OTF2_GroupRef writeGroup(OTF2_GroupType Type, OTF2_Paradigm Paradigm,
                            const std::vector<uint64_t> &Members) {
     const auto [Found, IsNew] =
-        Groups.try_emplace({Type, Paradigm, Members}, Groups.size());
+        Groups.try_emplace({Type, Paradigm, Members}, GroupCount);
     if (IsNew)
-      check(OTF2_GlobalDefWriter_WriteGroup(Out, Found->second, text(""), Type,
-                                            Paradigm, OTF2_GROUP_FLAG_NONE,
-                                            Members.size(), Members.data()));
+      writeNewGroup(Type, Paradigm, Members);
     return Found->second;
   }
 
+  void writeNewGroup(OTF2_GroupType Type, OTF2_Paradigm Paradigm,
+                     const std::vector<uint64_t> &Members) {
+    check(OTF2_GlobalDefWriter_WriteGroup(Out, GroupCount++, text(""), Type,
+                                          Paradigm, OTF2_GROUP_FLAG_NONE,
+                                          Members.size(), Members.data()));
+  }
+
+  OTF2_GroupRef GroupCount = 0;
   OTF2_GlobalDefWriter *Out;
   const Trace &T;
   const Otf2Plan &Plan;
@@ -228,6 +273,7 @@ void writeOtf2Definitions(OTF2_Archive *Archive, const Trace &T,
   Writer.writeRegions();
   Writer.writeMpiComms();
   Writer.writeTeams();
+  Writer.writeWindowsAndFiles();
   check(OTF2_Archive_CloseGlobalDefWriter(Archive, Out));
 }
 

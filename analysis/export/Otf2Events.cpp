@@ -1,21 +1,18 @@
-// Writes the events of an OTF2 archive. Regions and communicators keep the ids
-// that they have in the `Trace`.
-#include "analysis/export/Otf2Plan.h"
+// Writes the events of an OTF2 archive. Regions keep the ids that they have in
+// the `Trace`.
+#include "analysis/export/Otf2Mpi.h"
 #include "analysis/model/Replay.h"
 
 namespace instr {
 
 namespace {
 
-using abi::EventKind;
-namespace field = abi::field;
-
 class EventWriter : public Visitor {
 public:
   EventWriter(OTF2_Archive *Archive, const Trace &T, const Process &P,
               Otf2Plan &Plan)
       : Archive(Archive), T(T), P(P), Plan(Plan), Writers(P.Threads.size()),
-        Written(P.Threads.size()) {}
+        Written(P.Threads.size()), Mpi(T, P, Plan) {}
 
   void beginThread(const ThreadState &S, Time) {
     Writers[S.Info->Number] =
@@ -46,35 +43,16 @@ public:
   }
   void teamBegin(const ThreadState &S, const Team &Of, uint32_t, Time Now) {
     check(OTF2_EvtWriter_ThreadTeamBegin(to(S), nullptr, at(S, Now),
-                                         T.Comms.size() + teamOf(Of)));
+                                         Plan.MpiComms + teamOf(Of)));
   }
   void teamEnd(const ThreadState &S, const Team &Of, Time Now) {
     check(OTF2_EvtWriter_ThreadTeamEnd(to(S), nullptr, at(S, Now),
-                                       T.Comms.size() + teamOf(Of)));
+                                       Plan.MpiComms + teamOf(Of)));
   }
 
   void event(const ThreadState &S, const abi::Event &E, Time Now) {
-    switch (E.Kind) {
-    case EventKind::Send:
-      return transfer<field::Send>(S, E, Now, OTF2_EvtWriter_MpiSend,
-                                   OTF2_EvtWriter_MpiIsend);
-    case EventKind::Receive:
-      return transfer<field::Receive>(S, E, Now, OTF2_EvtWriter_MpiRecv,
-                                      OTF2_EvtWriter_MpiIrecv);
-    case EventKind::SendDone:
-      return check(
-          OTF2_EvtWriter_MpiIsendComplete(to(S), nullptr, at(S, Now), E[0]));
-    case EventKind::Post:
-      return check(
-          OTF2_EvtWriter_MpiIrecvRequest(to(S), nullptr, at(S, Now), E[0]));
-    case EventKind::Cancelled:
-      return check(
-          OTF2_EvtWriter_MpiRequestCancelled(to(S), nullptr, at(S, Now), E[0]));
-    case EventKind::Collective:
-      return collective(S, E, Now);
-    default:
-      return;
-    }
+    const Time Began = at(S, S.Last);
+    Mpi.write(to(S), E, Began, at(S, Now));
   }
 
 private:
@@ -92,37 +70,6 @@ private:
     return Plan.Teams[P.Rank].at(Of.Ordinal);
   }
 
-  template <class Field>
-  void transfer(const ThreadState &S, const abi::Event &E, Time Now,
-                auto WriteBlocking, auto WriteNonblocking) {
-    if (!Plan.IsNameable[P.Comms[E[Field::Comm]].Comm])
-      return;
-    const OTF2_CommRef Comm = P.Comms[E[Field::Comm]].Comm;
-    check(E[Field::Request]
-              ? WriteNonblocking(to(S), nullptr, at(S, Now), E[Field::Peer],
-                                 Comm, E[Field::Tag], E[Field::Bytes],
-                                 E[Field::Request])
-              : WriteBlocking(to(S), nullptr, at(S, Now), E[Field::Peer], Comm,
-                              E[Field::Tag], E[Field::Bytes]));
-  }
-
-  /// The trace has one record, at the end; so no begin is ever left open.
-  void collective(const ThreadState &S, const abi::Event &E, Time Now) {
-    using Field = field::Collective;
-    constexpr OTF2_CollectiveOp Operations[] = {
-        OTF2_COLLECTIVE_OP_BARRIER, OTF2_COLLECTIVE_OP_BCAST,
-        OTF2_COLLECTIVE_OP_REDUCE, OTF2_COLLECTIVE_OP_ALLREDUCE};
-    const OTF2_CommRef Comm = P.Comms[E[Field::Comm]].Comm;
-    if (E[Field::Operation] >= std::size(Operations) || !Plan.IsNameable[Comm])
-      return;
-    check(OTF2_EvtWriter_MpiCollectiveBegin(to(S), nullptr, at(S, S.Last)));
-    check(OTF2_EvtWriter_MpiCollectiveEnd(
-        to(S), nullptr, at(S, Now), Operations[E[Field::Operation]], Comm,
-        E[Field::Root] == abi::NoRoot ? OTF2_COLLECTIVE_ROOT_NONE
-                                      : E[Field::Root] - 1,
-        E[Field::Sent], E[Field::Received]));
-  }
-
   OTF2_Archive *Archive;
   const Trace &T;
   const Process &P;
@@ -130,6 +77,7 @@ private:
   /// By thread: its writer, and the time of its last record.
   std::vector<OTF2_EvtWriter *> Writers;
   std::vector<Time> Written;
+  MpiRecordWriter Mpi;
 };
 
 } // namespace

@@ -48,6 +48,14 @@ Otf2Plan planOtf2(const Trace &T) {
     Plan.IsNameable.push_back(!std::ranges::count(C.Members, None) &&
                               !std::ranges::count(C.OtherMembers, None));
 
+  std::map<abi::CommKind, uint32_t> Counts;
+  for (const Communicator &C : T.Comms)
+    Plan.Refs.push_back(Counts[std::max(C.Shape, abi::CommKind::Inter)]++);
+  Plan.MpiComms = Counts[abi::CommKind::Inter];
+  // Group 0 lists the locations, and must come first.
+  for (size_t Id = 0; Id < T.Comms.size(); ++Id)
+    Plan.Refs[Id] += T.Comms[Id].Shape == abi::CommKind::Group;
+
   std::vector<TeamCollector> Found(T.Ranks);
   survey(T, {}, [&](const Process &P) {
     return P.UsesOpenMP ? replay(T, P, Found[P.Rank]) : ReplayResult();
@@ -59,7 +67,7 @@ Otf2Plan planOtf2(const Trace &T) {
     std::map<std::pair<OTF2_CommRef, const void *>, uint32_t> Known;
     for (const TeamCollector::Instance &Of : Found[Rank].Teams) {
       const OTF2_CommRef Parent = Of.Parent < Teams.size()
-                                      ? T.Comms.size() + Teams[Of.Parent]
+                                      ? Plan.MpiComms + Teams[Of.Parent]
                                       : OTF2_UNDEFINED_COMM;
       const auto [Entry, IsNew] =
           Known.try_emplace({Parent, Of.Threads}, Plan.TeamComms.size());

@@ -18,9 +18,14 @@ struct Otf2Plan {
   /// By communicator. One with members in another job cannot be defined, so its
   /// messages are left out.
   std::vector<bool> IsNameable;
+  /// By communicator: its id among OTF2's communicators, windows, I/O handles
+  /// or groups.
+  std::vector<uint32_t> Refs;
+  /// The trace's own communicators; the teams' follow.
+  uint32_t MpiComms = 0;
 
-  /// Teams with the same threads and parent are one communicator. These follow
-  /// the trace's own, parents first.
+  /// Teams with the same threads and parent are one communicator. Parents come
+  /// first.
   struct TeamComm {
     std::vector<uint64_t> Locations;
     OTF2_CommRef Parent;

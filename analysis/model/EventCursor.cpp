@@ -40,11 +40,40 @@ bool EventCursor::checkReferences() {
         (OpensTeam && T.Sites[P.Sites[E[0]]].EndBarrier == None))
       return stop("has events of a region that is not defined");
   }
-  if ((E.Kind == EventKind::Send &&
-       !IsPeer(E[field::Send::Comm], E[field::Send::Peer])) ||
-      (E.Kind == EventKind::Receive &&
-       !IsPeer(E[field::Receive::Comm], E[field::Receive::Peer])) ||
-      (E.Kind == EventKind::Collective && !IsComm(E[field::Collective::Comm])))
+  const auto IsA = [&](uint64_t Id, abi::CommKind Shape) {
+    return IsComm(Id) && T.Comms[P.Comms[Id].Comm].Shape == Shape;
+  };
+  const auto IsMaybePeer = [&](uint64_t Comm, uint64_t Peer) {
+    return IsPeer(Comm, Peer ? Peer - 1 : 0);
+  };
+  const auto IsSound = [&] {
+    using enum abi::CommKind;
+    switch (E.Kind) {
+    case EventKind::Send:
+    case EventKind::Receive:
+      return IsPeer(E[field::Send::Comm], E[field::Send::Peer]);
+    case EventKind::Post:
+      return IsMaybePeer(E[field::Post::Comm], E[field::Post::MaybePeer]);
+    case EventKind::Collective:
+      return IsComm(E[field::Collective::Comm]);
+    // Its arguments have not been checked by MPI yet.
+    case EventKind::Await:
+      return IsComm(E[field::Await::Comm]);
+    case EventKind::Open:
+    case EventKind::Close:
+      return IsA(E[0], Window) || IsA(E[0], File);
+    case EventKind::Access:
+      return IsA(E[0], Window) && IsPeer(E[0], E[field::Access::Peer]);
+    case EventKind::Epoch:
+      return IsA(E[0], Window) &&
+             (!E[field::Epoch::Group] || IsA(E[field::Epoch::Group], Group));
+    case EventKind::Io:
+      return IsA(E[0], File);
+    default:
+      return true;
+    }
+  };
+  if (!IsSound())
     return stop("has events of a communicator or rank that is not defined");
   return true;
 }

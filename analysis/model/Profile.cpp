@@ -16,7 +16,8 @@ class ProcessProfiler : public Visitor {
 public:
   ProcessProfiler(const Trace &T, const Process &P, const Selection &Only,
                   const std::vector<bool> &WantedSites)
-      : T(T), P(P), From(Only.From), To(Only.To), WantedSites(WantedSites) {
+      : Sent(T, P), P(P), From(Only.From), To(Only.To),
+        WantedSites(WantedSites) {
     for (const Thread &Of : P.Threads)
       WantedThreads.push_back(Only.Threads.contains(Of.Number));
   }
@@ -37,35 +38,38 @@ public:
   }
 
   void event(const ThreadState &S, const abi::Event &E, Time Now) {
-    if (E.Kind == abi::EventKind::Send) {
-      const uint32_t Site = S.Stack.back().Site;
-      const Send New{T.rankOf(P, E[field::Send::Comm], E[field::Send::Peer]),
-                     E[field::Send::Bytes]};
-      if (!isWanted(S, Now) || New.To == None ||
-          (Site != None && !WantedSites[Site]))
-        return;
-      ++Sent[New.To].Count;
-      Sent[New.To].Bytes += New.Bytes;
-      if (const uint64_t Request = E[field::Send::Request])
-        UnderWay[Request] = New;
-    } else if (E.Kind == abi::EventKind::SendDone) {
-      UnderWay.erase(E[field::SendDone::Request]);
-    } else if (E.Kind == abi::EventKind::Cancelled) {
-      if (const auto Found = UnderWay.extract(E[field::Cancelled::Request])) {
-        --Sent[Found.mapped().To].Count;
-        Sent[Found.mapped().To].Bytes -= Found.mapped().Bytes;
-      }
-    }
+    const Frame &In = S.Stack.back();
+    if (E.Kind == abi::EventKind::Polls)
+      addPolls(S, E, Now);
+    else if (isWanted(S, Now) && In.Site != None && WantedSites[In.Site])
+      Sent.add(E, In.Site);
   }
 
   CallTree Tree;
-  std::unordered_map<uint32_t, Profile::Traffic> Sent;
+  TrafficCounter Sent;
 
 private:
-  struct Send {
-    uint32_t To;
-    uint64_t Bytes;
-  };
+  /// A run of polls is many calls, and the time between them is the caller's.
+  /// Of a run that is selected in part, that part is taken.
+  void addPolls(const ThreadState &S, const abi::Event &E, Time Now) {
+    const Frame &Run = S.Stack.back();
+    if (S.Stack.size() < 2 || !WantedThreads[S.Info->Number] ||
+        Now <= Run.Entered)
+      return;
+    const Time Selected =
+        std::clamp(Now, From, To) - std::clamp(Run.Entered, From, To);
+    const auto PartOf = [&](uint64_t Whole) {
+      return static_cast<uint64_t>(static_cast<__uint128_t>(Whole) * Selected /
+                                   (Now - Run.Entered));
+    };
+    const Time Between = PartOf(
+        std::min(P.ToTime(P.ToTime.FirstTicks + E[field::Polls::TicksBetween]) -
+                     P.ToTime.First,
+                 Now - S.Last));
+    Tree.Nodes[Run.Node].Calls += PartOf(E[field::Polls::More]);
+    Tree.Nodes[Run.Node].Self -= Between;
+    Tree.Nodes[S.Stack.end()[-2].Node].Self += Between;
+  }
 
   bool isWanted(const ThreadState &S, Time Now) const {
     return WantedThreads[S.Info->Number] && Now >= From && Now <= To;
@@ -76,12 +80,10 @@ private:
           std::clamp(Now, From, To) - std::clamp(S.Last, From, To);
   }
 
-  const Trace &T;
   const Process &P;
   const Time From, To;
   const std::vector<bool> &WantedSites;
   std::vector<uint8_t> WantedThreads;
-  std::unordered_map<uint64_t, Send> UnderWay;
 };
 
 /// Adds processes' trees to the profile.
@@ -105,7 +107,8 @@ public:
                                                  P.Throttled.end());
     std::unordered_map<uint32_t, Time> SelfByRegion;
     std::array<Time, CategoryCount> ByCategory{Nodes[0].Self};
-    std::vector<uint32_t> Merged(Nodes.size());
+    std::vector<uint32_t> Merged(Nodes.size()), MpiSite(Nodes.size(), None);
+    std::map<uint32_t, Time> InMpi;
     Into.Tree[0].Self += Nodes[0].Self;
     Into.Tree[0].Total.add(Totals[0], IsRank);
     for (size_t I = 1; I < Nodes.size(); ++I) {
@@ -123,9 +126,14 @@ public:
       Into.Regions[RegionId].Calls += From.Calls;
       Into.Regions[RegionId].Throttled |= To.Throttled;
       SelfByRegion[RegionId] += From.Self;
-      ByCategory[static_cast<size_t>(categoryOf(T.Regions[RegionId]))] +=
-          From.Self;
+      const Category Own = categoryOf(T.Regions[RegionId]);
+      MpiSite[I] = Own == Category::Mpi ? From.Site : MpiSite[From.Parent];
+      if (MpiSite[I] != None)
+        InMpi[MpiSite[I]] += From.Self;
+      ByCategory[static_cast<size_t>(
+          MpiSite[I] == None ? Own : Category::Mpi)] += From.Self;
     }
+    addMpi(InMpi, IsRank);
     for (const auto &[RegionId, Self] : SelfByRegion)
       Into.Regions[RegionId].Self.add(Self, IsRank);
     for (size_t I = 0; I < CategoryCount; ++I)
@@ -145,6 +153,22 @@ public:
   }
 
 private:
+  void addMpi(const std::map<uint32_t, Time> &BySite, bool IsRank) {
+    const auto AddBy = [&]<class Key>(std::map<Key, Spread> &Spreads,
+                                      auto KeyOf) {
+      std::map<Key, Time> Sums;
+      for (const auto &[SiteId, Spent] : BySite)
+        Sums[KeyOf(SiteId)] += Spent;
+      for (const auto &[Of, Spent] : Sums)
+        Spreads[Of].add(Spent, IsRank);
+    };
+    AddBy(Into.MpiBySite, std::identity());
+    AddBy(Into.MpiByRegion,
+          [&](uint32_t SiteId) { return T.Sites[SiteId].Region; });
+    AddBy(Into.MpiByCategory,
+          [&](uint32_t SiteId) { return mpiCategoryOf(T.regionOf(SiteId)); });
+  }
+
   uint32_t childOf(uint32_t Parent, uint32_t SiteId) {
     const auto [Found, IsNew] =
         Children.try_emplace(uint64_t{Parent} << 32 | SiteId, Into.Tree.size());
@@ -174,6 +198,32 @@ Category categoryOf(const Region &R) {
   return Waits ? Category::OpenMP : Category::Compute;
 }
 
+std::string_view mpiCategoryOf(const Region &R) {
+  using enum abi::Role;
+  switch (R.Purpose) {
+  case Environment:
+    return "environment";
+  case PointToPoint:
+    return "point-to-point";
+  case Communicator:
+    return "communicator";
+  case Datatype:
+    return "datatype";
+  case Topology:
+    return "topology";
+  case OneSided:
+    return "one-sided";
+  case Io:
+    return "I/O";
+  case Tool:
+    return "tool";
+  case Processes:
+    return "processes";
+  default:
+    return "collective";
+  }
+}
+
 Profile buildProfile(const Trace &T, const Selection &Only) {
   Profile Result;
   Result.Regions.resize(T.Regions.size());
@@ -192,12 +242,13 @@ Profile buildProfile(const Trace &T, const Selection &Only) {
 
     const std::lock_guard Guard(Merging);
     Trees.add(P, P.UsesMpi || !HasMpi, Profiler.Tree.Nodes);
-    for (const auto &[To, Traffic] : Profiler.Sent)
-      if (Traffic.Count)
-        Result.Messages[{P.Rank, To}] = Traffic;
+    Profiler.Sent.addTo(Result.Sent);
     return Replayed;
   });
   Trees.finish();
+  // A partner that is not selected would seem to be missing.
+  if (!Only.isEverything())
+    Result.Sent.Unmatched.clear();
   return Result;
 }
 

@@ -4,6 +4,7 @@
 #define INSTR_ANALYSIS_MODEL_PROFILE_H
 
 #include "analysis/model/Survey.h"
+#include "analysis/model/Traffic.h"
 
 #include <array>
 #include <map>
@@ -38,6 +39,9 @@ inline constexpr size_t CategoryCount = 4;
 /// The time in a parallel region or loop itself is the program's computing.
 Category categoryOf(const Region &R);
 
+/// "point-to-point", "collective" and so on.
+std::string_view mpiCategoryOf(const Region &R);
+
 struct Profile {
   /// Node 0 is the root, whose self time lies outside every recorded region.
   /// Parents come before their children.
@@ -60,11 +64,10 @@ struct Profile {
   std::vector<RegionTotals> Regions;
   std::array<Spread, CategoryCount> Categories;
 
-  struct Traffic {
-    uint64_t Count = 0, Bytes = 0;
-  };
-  /// By sender and receiver, counted at the sender.
-  std::map<std::pair<uint32_t, uint32_t>, Traffic> Messages;
+  /// Time in MPI, with whatever it calls that is not MPI again.
+  std::map<uint32_t, Spread> MpiBySite, MpiByRegion;
+  std::map<std::string_view, Spread> MpiByCategory;
+  Traffic Sent;
 
   /// The selected processes, less helpers unless there are only those.
   size_t Ranks = 0;

@@ -31,6 +31,7 @@ public:
       advance(Number);
     }
     std::vector<const ThreadState *> Alive;
+    Alive.reserve(Lanes.size());
     for (const auto &L : Lanes)
       Alive.push_back(L.get());
     Visit.endProcess(Alive, Result.End);

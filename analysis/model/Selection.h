@@ -23,6 +23,10 @@ struct Selection {
   std::string Module;
   Time From = 0, To = UINT64_MAX;
 
+  bool isEverything() const {
+    return Ranks.Ranges.empty() && Threads.Ranges.empty() && Module.empty() &&
+           !From && To == UINT64_MAX;
+  }
   bool containsTime(Time When) const { return When >= From && When <= To; }
   /// By site id.
   std::vector<bool> sitesOf(const Trace &T) const;

@@ -92,10 +92,9 @@ std::vector<std::string> Survey::notes(const Trace &T) const {
                                 Recorded, T.MpiRanks));
 
   uint64_t Dropped = 0;
-  std::set<std::string> Omissions, Hosts;
+  std::set<std::string> Omissions;
   for (const Process *P : Processes) {
     Dropped += P->DroppedEvents;
-    Hosts.insert(P->Host);
     for (const std::string &Text : P->Omissions)
       Omissions.insert(Text + ".");
     if (P->Functions == abi::FunctionMode::None)
@@ -119,9 +118,7 @@ std::vector<std::string> Survey::notes(const Trace &T) const {
       !Text.empty())
     Notes.push_back(Text + " called but excluded by the filter; their time is "
                            "in their callers'.");
-  if (Hosts.size() > 1)
-    Notes.emplace_back("Times on different hosts agree only as well as those "
-                       "hosts' clocks do.");
+  Notes.insert(Notes.end(), T.ClockNotes.begin(), T.ClockNotes.end());
   return Notes;
 }
 

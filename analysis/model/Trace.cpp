@@ -55,7 +55,12 @@ ProcessFacts gatherFacts(const ProcessFiles &Files,
                        C.Parent,
                        C.Order,
                        {C.Members.begin(), C.Members.end()},
-                       {C.RemoteMembers.begin(), C.RemoteMembers.end()}});
+                       {C.RemoteMembers.begin(), C.RemoteMembers.end()},
+                       C.Origin,
+                       C.Ticks,
+                       ""});
+  for (const abi::CommNameDef &Named : Files.CommNames)
+    F.Comms[Named.Comm - 1].Name = Named.Name;
   return F;
 }
 
@@ -92,6 +97,22 @@ std::string Trace::describeFault(const fs::path &File,
   return fmt::format("'{}' {}", File.lexically_relative(Folder).string(), What);
 }
 
+std::string Trace::commName(uint32_t Id) const {
+  const Communicator &C = Comms[Id];
+  if (!C.Name.empty())
+    return C.Name;
+  switch (C.Shape) {
+  case abi::CommKind::World:
+    return "MPI_COMM_WORLD";
+  case abi::CommKind::Self:
+    return "MPI_COMM_SELF";
+  case abi::CommKind::Window:
+    return fmt::format("window {}", Id);
+  default:
+    return fmt::format("communicator {}", Id);
+  }
+}
+
 Trace openTrace(const fs::path &Folder) {
   Trace T;
   T.Folder = Folder;
@@ -122,6 +143,7 @@ Trace openTrace(const fs::path &Folder) {
   }
   fitClocks(T, Facts);
   assignRanks(T, Facts);
+  alignHosts(T);
   return T;
 }
 

@@ -37,11 +37,14 @@ struct Site {
   uint32_t EndBarrier = None;
 };
 
+/// Or a window, a file or a group.
 struct Communicator {
   abi::CommKind Shape = abi::CommKind::World;
   uint32_t Parent = None;
   /// Ranks of the trace, or `None` for a member of another job. Self has none.
   std::vector<uint32_t> Members, OtherMembers;
+  /// The program's for it, or a file's path; else empty.
+  std::string Name;
 };
 
 /// Converts one host's ticks.
@@ -82,6 +85,8 @@ struct Process {
   bool UsesMpi = false, UsesOpenMP = false;
   uint32_t Pid = 0;
   std::string Host, Program;
+  /// Equal for processes that share a clock.
+  uint32_t ClockId = 0;
   abi::FunctionMode Functions = abi::FunctionMode::Auto;
 
   Clock ToTime;
@@ -126,6 +131,8 @@ struct Trace {
   /// The time of day at time 0, in nanoseconds since 1970.
   uint64_t Origin = 0;
   uint64_t Bytes = 0;
+  /// How well hosts' clocks are known to agree, as sentences.
+  std::vector<std::string> ClockNotes;
   /// Damage found on opening; a replay may find more.
   std::vector<std::string> Faults;
 
@@ -140,8 +147,9 @@ struct Trace {
   }
   uint32_t rankOf(const Process &P, uint64_t CommId, uint64_t Peer) const {
     const std::vector<uint32_t> &Peers = peersOf(P, CommId);
-    return Peers.empty() ? P.Rank : Peers[Peer];
+    return Peers.empty() ? P.Rank : Peer < Peers.size() ? Peers[Peer] : None;
   }
+  std::string commName(uint32_t Id) const;
   /// A sentence about a file of the trace.
   std::string describeFault(const std::filesystem::path &File,
                             std::string_view What) const;

@@ -37,6 +37,9 @@ struct ProcessFacts {
     abi::CommKind Shape;
     uint32_t Parent, Order;
     std::vector<uint32_t> Members, RemoteMembers;
+    abi::CommOrigin Origin;
+    uint64_t Ticks;
+    std::string Name;
   };
   std::vector<Comm> Comms;
   std::string FolderName;
@@ -48,6 +51,9 @@ struct ProcessFacts {
 void fitClocks(Trace &T, const std::vector<ProcessFacts> &Facts);
 /// Needs the clocks. Sorts the processes.
 void assignRanks(Trace &T, const std::vector<ProcessFacts> &Facts);
+/// Needs the ranks. If there are several hosts, reads the events and corrects
+/// each host's offset and drift so that no message arrives before it is sent.
+void alignHosts(Trace &T);
 
 } // namespace instr
 

@@ -1,5 +1,6 @@
 // Processes of one host share one conversion, so that what happened first there
-// comes first in the trace. Hosts are aligned by their time of day.
+// comes first in the trace. Hosts are placed by their time of day, which
+// AlignHosts.cpp then corrects.
 #include "analysis/model/Unify.h"
 
 #include <fstream>
@@ -61,6 +62,7 @@ void fitClocks(Trace &T, const std::vector<ProcessFacts> &Facts) {
     Process &P = T.Processes[I];
     const HostClock &Host = HostOf(I);
     const abi::ClockPair &From = Host.First->Start, &To = Host.Latest;
+    P.ClockId = Host.First - Facts.data();
     P.ToTime.FirstTicks = From.Ticks;
     P.ToTime.First = Host.First->RealTime - T.Origin;
     if (To.Ticks > From.Ticks && To.Nanoseconds > From.Nanoseconds)

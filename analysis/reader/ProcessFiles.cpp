@@ -106,7 +106,14 @@ bool addDefinition(ProcessFiles &P, uint64_t Kind, FieldReader In) {
   case DefinitionKind::Comm:
     return Append(P.Comms, [&](const auto &C) {
       return P.Rank && C.Id == P.Comms.size() + 1 && C.Parent < C.Id &&
-             C.Shape <= abi::CommKind::Inter;
+             C.Shape <= abi::CommKind::Group &&
+             C.Origin <= abi::CommOrigin::Unseen &&
+             (C.Parent || (C.Shape != abi::CommKind::Window &&
+                           C.Shape != abi::CommKind::File));
+    });
+  case DefinitionKind::CommName:
+    return Append(P.CommNames, [&](const auto &N) {
+      return N.Comm && N.Comm <= P.Comms.size();
     });
   case DefinitionKind::Omission:
     return Append(P.Omissions, [](const auto &) { return true; });

@@ -26,6 +26,7 @@ struct ProcessFiles {
   std::vector<abi::ThreadDef> Threads;
   std::vector<abi::SwitchedOffDef> SwitchedOff;
   std::vector<abi::CommDef> Comms;
+  std::vector<abi::CommNameDef> CommNames;
   std::vector<abi::OmissionDef> Omissions;
   /// By thread index.
   std::map<uint32_t, StreamSnapshot> Streams;

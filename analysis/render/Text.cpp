@@ -159,6 +159,44 @@ std::string renderTable(const Table &T, const TextStyle &Style) {
   return Out;
 }
 
+std::string renderHeatMap(const HeatMap &Map, const TextStyle &Style) {
+  const size_t Size = Map.Labels.size();
+  size_t Margin = 0;
+  for (const std::string &Label : Map.Labels)
+    Margin = std::max(Margin, Label.size());
+  const size_t Room = Style.Width - std::min(Style.Width, Margin + 2 * Gap);
+  if (!Size || Room < Size)
+    return "";
+  const size_t CellWidth = std::min<size_t>(Room / Size, 3);
+  std::string Out =
+      paint(Style, Bold, shortenText(Map.Title, Style.Width)) + "\n";
+  std::string Heading;
+  for (size_t To = 0; To < Size; ++To)
+    if (const std::string First =
+            Map.Labels[To].substr(0, Map.Labels[To].find('-'));
+        (!To || Heading.size() < To * CellWidth) &&
+        To * CellWidth + First.size() <= Room)
+      Heading += std::string(To * CellWidth - Heading.size(), ' ') + First;
+  Out += std::string(Margin + 2 * Gap, ' ') + paint(Style, Dim, Heading) + "\n";
+  constexpr const char *Blocks[] = {"·", "░", "▒", "▓", "█"},
+                       *Letters[] = {".", "-", "+", "*", "#"};
+  for (size_t From = 0; From < Size; ++From) {
+    Out += paint(
+        Style, Dim,
+        fmt::format("{:>{}}{:{}}", Map.Labels[From], Margin + Gap, "", Gap));
+    for (size_t To = 0; To < Size; ++To) {
+      const auto Level = static_cast<size_t>(
+          std::ceil(4 * std::clamp(Map.Values[From * Size + To], 0.0, 1.0)));
+      std::string Shade;
+      for (size_t I = 0; I < CellWidth; ++I)
+        Shade += !Level && I ? " " : (Style.Unicode ? Blocks : Letters)[Level];
+      Out += paint(Style, Level ? Cyan : Dim, Shade);
+    }
+    Out += "\n";
+  }
+  return Out;
+}
+
 std::string renderFacts(const std::vector<Fact> &Facts,
                         const TextStyle &Style) {
   size_t Width = 0;
@@ -198,6 +236,7 @@ std::string renderText(const Report &R, const TextStyle &Style) {
       Out += (Out.empty() ? "" : "\n") + Block;
   };
   AddBlock(renderFacts(R.Facts, Style));
+  AddBlock(renderHeatMap(R.Matrix, Style));
   for (const Table &T : R.Tables)
     if (T.InText && !T.Rows.empty())
       AddBlock(renderTable(T, Style));

@@ -56,6 +56,14 @@ struct Table {
   bool InText = true;
 };
 
+/// For text only: a square of values from 0 to 1, row by row.
+struct HeatMap {
+  std::string Title;
+  /// Of the rows, and likewise the columns.
+  std::vector<std::string> Labels;
+  std::vector<double> Values;
+};
+
 /// A single value about the run; JSON has them under "run".
 struct Fact {
   Column As;
@@ -65,6 +73,7 @@ struct Fact {
 struct Report {
   std::string View;
   std::vector<Fact> Facts;
+  HeatMap Matrix;
   std::vector<Table> Tables;
   std::vector<std::string> Notes;
   /// For text only: what to type next.

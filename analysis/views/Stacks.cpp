@@ -1,5 +1,6 @@
 // The `stacks` view: where each thread is at the end of the trace, or at --to.
 #include "analysis/model/Replay.h"
+#include "analysis/model/Waits.h"
 #include "analysis/views/Views.h"
 
 #include <fmt/format.h>
@@ -14,19 +15,25 @@ struct ThreadStack {
   std::vector<uint32_t> Sites;
   /// How long the innermost frame has been open.
   Time Open;
+  std::vector<Wait> Waits;
 };
 
 class StackTaker : public Visitor {
 public:
-  StackTaker(const Process &P, const Selection &Only) : P(P), Only(Only) {}
+  StackTaker(const Trace &T, const Process &P, const Selection &Only)
+      : P(P), Only(Only), Waits(T, P) {}
+
+  void event(const ThreadState &S, const abi::Event &E, Time) {
+    Waits.add(S, E);
+  }
 
   void endProcess(const std::vector<const ThreadState *> &Threads, Time End) {
     for (const ThreadState *S : Threads) {
       if (!S || !Only.Threads.contains(S->Info->Number) ||
           (P.How == Ending::Exited && S->Stack.size() == 1))
         continue;
-      ThreadStack &New =
-          Found.emplace_back(ThreadStack{P.Rank, S->Info->Number, {}, 0});
+      ThreadStack &New = Found.emplace_back(
+          ThreadStack{P.Rank, S->Info->Number, {}, 0, Waits.of(*S)});
       addPath(Threads, *S, S->Stack.size(), New.Sites);
       New.Open = End - std::max(S->Stack.back().Entered, P.Start);
     }
@@ -54,6 +61,7 @@ private:
 
   const Process &P;
   const Selection &Only;
+  WaitTracker Waits;
 };
 
 /// "ranks 0-3, thread 0", for each set of threads that ranks have in the group.
@@ -112,6 +120,41 @@ Table drawGroup(const Trace &T, const std::vector<const ThreadStack *> &Group) {
   return Out;
 }
 
+/// A row for each thing that a thread is blocked on in MPI.
+Table waitsTable(const Trace &T, const std::vector<ThreadStack> &Stacks) {
+  Table Out{"waits",
+            "Blocked in MPI",
+            {{"rank", "rank", Unit::Number},
+             {"thread", "thread", Unit::Number},
+             {"function", "in", Unit::Name},
+             {"waits_for", "waits for"},
+             {"", "peer"},
+             {"", "tag"},
+             {"peer", "", Unit::Number},
+             {"tag", "", Unit::Number},
+             {"communicator", "on"}},
+            {}};
+  constexpr const char *Reasons[] = {"a message", "its receiver",
+                                     "a collective"};
+  for (const ThreadStack &S : Stacks)
+    for (const Wait &W : S.Waits) {
+      const bool IsCollective = W.For == abi::Awaited::Collective;
+      const auto Text = [&](uint32_t Number) {
+        return Number != None ? std::to_string(Number)
+               : IsCollective ? ""
+                              : "any";
+      };
+      const auto Data = [](uint32_t Number) {
+        return Number == None ? Cell() : Cell(uint64_t{Number});
+      };
+      Out.Rows.push_back(
+          {{uint64_t{S.Rank}, uint64_t{S.Thread}, T.regionOf(W.Site).Name,
+            Reasons[static_cast<int>(W.For)], Text(W.Peer), Text(W.Tag),
+            Data(W.Peer), Data(W.Tag), T.commName(W.Comm)}});
+    }
+  return Out;
+}
+
 std::vector<ThreadStack> takeStacks(const Trace &T, const Selection &Only,
                                     Survey &Run) {
   std::vector<ThreadStack> Stacks;
@@ -127,7 +170,7 @@ std::vector<ThreadStack> takeStacks(const Trace &T, const Selection &Only,
         return Of.Number && Of.StartTicks > P.LastTicks;
       });
     }
-    StackTaker Taker(P, Only);
+    StackTaker Taker(T, P, Only);
     ReplayResult Result = replay(T, P, Taker);
     const std::lock_guard Guard(Merging);
     std::ranges::move(Taker.Found, std::back_inserter(Stacks));
@@ -173,6 +216,7 @@ Report stacksView(const Trace &T, const ViewRequest &Request, Survey &Run) {
   R.Tables.push_back(std::move(Threads));
   for (size_t I = 0; I < std::min(Groups.size(), Request.Top); ++I)
     R.Tables.push_back(drawGroup(T, Groups[I]));
+  keepTop(R, R.Tables.emplace_back(waitsTable(T, Stacks)), Request.Top);
   if (Groups.size() > Request.Top)
     R.Notes.push_back(
         fmt::format("These are the first {} of {} different stacks; "

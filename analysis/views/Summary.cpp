@@ -17,8 +17,8 @@ std::vector<Fact> describeRun(const Trace &T, const Profile &P) {
     Threads += Of->Threads.size();
     Hosts.insert(Of->Host);
   }
-  Profile::Traffic Sent;
-  for (const auto &[Ranks, Traffic] : P.Messages) {
+  Volume Sent;
+  for (const auto &[Ranks, Traffic] : P.Sent.Messages) {
     Sent.Count += Traffic.Count;
     Sent.Bytes += Traffic.Bytes;
   }
@@ -80,9 +80,10 @@ Report summaryView(const Trace &T, const ViewRequest &Request, Survey &Run) {
   Top.Key = "hotspots";
   Top.Rows.resize(std::min(Top.Rows.size(), Request.Top));
   noteUnattributed(R, P);
+  noteUnmatched(R, P);
   if (!Top.Rows.empty())
     R.Hint = fmt::format("More: instr report hotspots | calltree{}",
-                         P.Messages.empty() ? "" : " | messages");
+                         P.MpiBySite.empty() ? "" : " | mpi | messages");
   return R;
 }
 

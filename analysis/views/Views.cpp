@@ -11,6 +11,8 @@ std::span<const View> allViews() {
       {"hotspots", "functions, API calls and constructs by their own time", 25,
        hotspotsView},
       {"calltree", "time by call path, top-down", 40, callTreeView},
+      {"mpi", "MPI by function, category and call site, and message sizes", 12,
+       mpiView},
       {"messages", "point-to-point messages between ranks", 40, messagesView},
       {"stacks", "where each thread was when the trace ends, or is now", 20,
        stacksView},

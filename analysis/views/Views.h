@@ -34,6 +34,7 @@ Report summaryView(const Trace &T, const ViewRequest &Request, Survey &Run);
 Report hotspotsView(const Trace &T, const ViewRequest &Request, Survey &Run);
 Report callTreeView(const Trace &T, const ViewRequest &Request, Survey &Run);
 Report messagesView(const Trace &T, const ViewRequest &Request, Survey &Run);
+Report mpiView(const Trace &T, const ViewRequest &Request, Survey &Run);
 Report stacksView(const Trace &T, const ViewRequest &Request, Survey &Run);
 
 // For the views' own use.
@@ -56,6 +57,7 @@ void addSpreadCells(Row &To, const Spread &Values, const Profile &P);
 void keepTop(Report &R, Table &Of, size_t Top);
 /// Says so in a note if much of the time lies outside every recorded region.
 void noteUnattributed(Report &R, const Profile &P);
+void noteUnmatched(Report &R, const Profile &P);
 
 } // namespace instr
 

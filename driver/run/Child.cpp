@@ -1,9 +1,12 @@
 #include "driver/run/Child.h"
 
+#include "abi/Settings.h"
+#include "analysis/model/Names.h"
 #include "driver/support/System.h"
 
 #include <csignal>
 #include <elf.h>
+#include <fmt/format.h>
 #include <fstream>
 #include <poll.h>
 #include <sys/prctl.h>
@@ -72,6 +75,23 @@ void preloadRuntime() {
   prepend("LD_PRELOAD", withoutSeparators(Library));
   // GCC's AddressSanitizer refuses to run unless it is loaded first.
   prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+void forwardToOtherHosts() {
+  // The daemons get the variables, and their ranks inherit them as they do
+  // here. mpirun's -x and mca_base_env_list would each abort a job that uses
+  // the other.
+  Words Agent{"env"};
+  for (const char *Name :
+       {"LD_PRELOAD", "ASAN_OPTIONS", abi::FolderVariable,
+        abi::FunctionsVariable, abi::MaxSizeVariable, abi::MonotonicVariable})
+    // Only some of mpirun's ways to start a daemon go through a shell.
+    if (const std::string Setting = Name + ("=" + environment(Name));
+        quoteForShell({Setting}) == Setting)
+      Agent.push_back(Setting);
+  constexpr char Variable[] = "OMPI_MCA_orte_launch_agent";
+  Agent.push_back(getenv(Variable) ? environment(Variable) : "orted");
+  setenv(Variable, fmt::format("{}", fmt::join(Agent, " ")).c_str(), 1);
 }
 
 std::string whyNotPreloadable(const fs::path &Program) {

@@ -10,6 +10,10 @@ namespace instr {
 /// Puts the runtime in LD_PRELOAD, ahead of the user's own libraries.
 void preloadRuntime();
 
+/// Has Open MPI's mpirun pass our variables to other hosts, as other launchers
+/// do by themselves.
+void forwardToOtherHosts();
+
 /// Why the loader will preload nothing into the program; "" if it will.
 std::string whyNotPreloadable(const std::filesystem::path &Program);
 

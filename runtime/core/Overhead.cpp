@@ -43,8 +43,9 @@ void OverheadControl::pop(uint64_t Ticks, uint64_t ShortTicks) {
   if (!Depth || --Depth >= Capacity)
     return;
   Region &R = regionAt(static_cast<uint32_t>(Stack[Depth].Region));
-  if (!R.Function || R.IsOff)
+  if (!R.On || R.IsOff)
     return;
+  ++Candidates;
   constexpr auto Relaxed = std::memory_order_relaxed;
   const uint64_t Calls = R.Calls.load(Relaxed) + 1;
   const uint64_t Total = R.Ticks.load(Relaxed) + Ticks - Stack[Depth].Ticks;
@@ -55,7 +56,14 @@ void OverheadControl::pop(uint64_t Ticks, uint64_t ShortTicks) {
 }
 
 void OverheadControl::review(abi::StreamHeader &Header) {
+  if (ToSkip) {
+    --ToSkip;
+    Depth = 0;
+    KnowsDepth = false;
+    return;
+  }
   const abi::ChunkHeader &Window = Header.Window;
+  Candidates = 0;
   const abi::ClockPair Now = readClockPair();
   const uint64_t Span = Now.Nanoseconds - Window.Clock.Nanoseconds;
   const uint64_t Cost =
@@ -77,12 +85,17 @@ void OverheadControl::review(abi::StreamHeader &Header) {
       pop(Ticks, ShortTicks);
       break;
     case abi::StackEffect::Cut:
+      if (!KnowsDepth)
+        Depth = 0;
       while (Depth > E[0])
         pop(Ticks, ShortTicks);
       break;
     case abi::StackEffect::None:
       break;
     }
+  constexpr unsigned FewCandidates = 100, SkippedWindows = 7;
+  if (Candidates < FewCandidates)
+    ToSkip = SkippedWindows;
 }
 
 void OverheadControl::release() {

@@ -10,7 +10,8 @@ namespace instr::rt {
 
 class OverheadControl {
 public:
-  /// Must see every window of its thread, since calls span windows.
+  /// To be given every window of its thread, since calls span windows. After
+  /// one with next to nothing that could be switched off, it skips a few.
   void review(abi::StreamHeader &Header);
   void release();
 
@@ -24,6 +25,9 @@ private:
   OpenCall *Stack = nullptr;
   /// `Depth` goes on counting if the stack cannot grow.
   size_t Depth = 0, Capacity = 0;
+  /// After a skip, the stack lacks the calls that were open then.
+  bool KnowsDepth = true;
+  unsigned Candidates = 0, ToSkip = 0;
 };
 
 } // namespace instr::rt

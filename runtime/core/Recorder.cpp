@@ -12,6 +12,15 @@ using abi::EventKind;
 bool Recorder::prepare() {
   if (T.State == Unopened)
     openThread(T);
+  if (uintptr_t Expected = Polling; __atomic_compare_exchange_n(
+          &T.State, &Expected, reinterpret_cast<uintptr_t>(this), false,
+          __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    Ticks = T.Polls.End;
+    if (T.Polls.More)
+      write(EventKind::Polls, {T.Polls.More, T.Polls.Between});
+    pop();
+    release();
+  }
   if (T.State != Ready && T.State != Inside)
     countDropped(1);
   return T.State == Ready;
@@ -31,21 +40,6 @@ void Recorder::release() {
     T.State = reinterpret_cast<uintptr_t>(this);
     keepOrder();
   }
-}
-
-void Recorder::write(EventKind Kind, Fields Values) {
-  if (T.State == Closed ||
-      (T.Header->Window.Used >= WindowLimit && !flushWindow(T)))
-    return;
-  const uint64_t Time = std::max(Ticks, T.Last);
-  uint8_t *Window = windowOf(T.Header);
-  const uint8_t *End =
-      abi::putEvent(Window + T.Header->Window.Used, Kind, Time - T.Last,
-                    Values.begin(), Values.size());
-  T.Last = Time;
-  keepOrder();
-  T.Header->Window.Used = static_cast<uint32_t>(End - Window);
-  keepOrder();
 }
 
 // The order of the file and the shadow stack in these is the trampoline's.
@@ -92,6 +86,9 @@ bool isOnSignalStack(uintptr_t Address) {
 }
 
 void abandonInterruptedRecord(Thread &T) {
+  if (T.State == Polling) {
+    const Recorder EndsTheRun(Recorder::When::WithLast);
+  }
   if (T.State <= Inside)
     return;
   T.State = Ready;

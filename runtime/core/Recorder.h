@@ -35,8 +35,15 @@ public:
   Recorder(const Recorder &) = delete;
   Recorder &operator=(const Recorder &) = delete;
   ~Recorder() {
-    if (Held)
+    if (!Held || T.State == Closed)
+      return;
+    keepOrder();
+    T.State = Ready;
+    keepOrder();
+    if (T.DeferredCount) {
+      T.State = reinterpret_cast<uintptr_t>(this);
       release();
+    }
   }
   explicit operator bool() const { return Held; }
 
@@ -76,6 +83,22 @@ private:
   uint64_t Ticks = 0;
   bool Held = false;
 };
+
+[[gnu::always_inline]] inline void Recorder::write(abi::EventKind Kind,
+                                                   Fields Values) {
+  if (T.State == Closed ||
+      (T.Header->Window.Used >= WindowLimit && !flushWindow(T)))
+    return;
+  const uint64_t Time = std::max(Ticks, T.Last);
+  uint8_t *Window = windowOf(T.Header);
+  const uint8_t *End =
+      abi::putEvent(Window + T.Header->Window.Used, Kind, Time - T.Last,
+                    Values.begin(), Values.size());
+  T.Last = Time;
+  keepOrder();
+  T.Header->Window.Used = static_cast<uint32_t>(End - Window);
+  keepOrder();
+}
 
 /// Whether `Address` lies on the thread's signal stack. This is a system call.
 bool isOnSignalStack(uintptr_t Address);

@@ -68,7 +68,7 @@ void defineFunction(abi::FunctionDescriptor &Function,
     Function.On = 0;
     return;
   }
-  regionAt(Id).Function = &Function;
+  regionAt(Id).On = &Function.On;
   // An excluded function gets no id, so a call under way is not recorded
   // either.
   if (Def.Purpose == abi::Role::Function && !passesFilter(Def.Name, Def.File))
@@ -97,9 +97,9 @@ void defineRegisteredFunction(abi::FunctionDescriptor &Function) {
 
 void switchOff(Region &R, abi::OffReason Reason) {
   const Critical Guard;
-  if (!R.Function || R.IsOff)
+  if (!R.On || R.IsOff)
     return;
-  __atomic_store_n(&R.Function->On, 0, __ATOMIC_RELAXED);
+  __atomic_store_n(R.On, 0, __ATOMIC_RELAXED);
   R.IsOff = true;
   R.WhyOff = Reason;
   define(abi::SwitchedOffDef{R.Def.Id, Reason, readTicks()});
@@ -109,6 +109,21 @@ void switchAllOff() {
   for (const Module *M = firstModule(); M; M = M->Next)
     for (abi::FunctionDescriptor &Function : M->Functions)
       __atomic_store_n(&Function.On, 0, __ATOMIC_RELAXED);
+}
+
+std::atomic<bool> FunctionsArePaused;
+
+void pauseFunctions(bool Pause) {
+  const Critical Guard;
+  if (!isRecording() || functionMode() == abi::FunctionMode::None ||
+      FunctionsArePaused.exchange(Pause) == Pause)
+    return;
+  for (const Module *M = firstModule(); M; M = M->Next)
+    for (abi::FunctionDescriptor &Function : M->Functions)
+      __atomic_store_n(
+          &Function.On,
+          !Pause && !(Function.Region && regionAt(Function.Region).IsOff),
+          __ATOMIC_RELAXED);
 }
 
 void registerFunctions(Module &M,
@@ -122,7 +137,7 @@ void registerFunctions(Module &M,
     Function.Hook = Function.Flags & abi::CallsHooks
                         ? reinterpret_cast<void *>(functionHook)
                         : reinterpret_cast<void *>(instrTrampoline);
-    __atomic_store_n(&Function.On, 1, __ATOMIC_RELEASE);
+    __atomic_store_n(&Function.On, !FunctionsArePaused, __ATOMIC_RELEASE);
   }
 }
 
@@ -131,7 +146,7 @@ void forgetRegionsOf(Module &M) {
   M.Functions = {};
   for (uint32_t Id = 1; Id < NextRegion; ++Id)
     if (Region &R = regionAt(Id); R.Owner == &M) {
-      R.Function = nullptr;
+      R.On = nullptr;
       R.Def.File = R.Def.Caller = {};
       if (R.Def.Purpose == abi::Role::Function ||
           R.Def.Purpose == abi::Role::Task)
@@ -146,7 +161,7 @@ void defineInheritedRegions() {
   for (uint32_t Id = 1; Id < NextRegion; ++Id) {
     const Region &R = regionAt(Id);
     define(R.Def);
-    if (R.IsOff && R.Function)
+    if (R.IsOff && R.On)
       define(abi::SwitchedOffDef{Id, R.WhyOff, startClock().Ticks});
   }
 }

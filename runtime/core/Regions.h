@@ -11,8 +11,9 @@ struct Region {
   /// Kept for a forked child, which defines every region again.
   abi::RegionDef Def;
   Module *Owner;
-  /// Null for a site, and once the function's memory may be gone.
-  abi::FunctionDescriptor *Function;
+  /// The byte that switches it off. Null if nothing may, and once that byte may
+  /// be gone.
+  uint8_t *On;
   /// Totals of the calls that overhead control has seen, from every thread. An
   /// update that is lost to a race does no harm.
   std::atomic<uint64_t> Calls, Ticks;
@@ -41,6 +42,9 @@ inline uint32_t regionOf(abi::FunctionDescriptor &Function) {
 
 void switchOff(Region &R, abi::OffReason Reason);
 void switchAllOff();
+/// Pauses or resumes the recording of functions, in every thread.
+INSTR_EXPORT void pauseFunctions(bool Pause);
+extern std::atomic<bool> FunctionsArePaused;
 
 void registerFunctions(Module &M, std::span<abi::FunctionDescriptor> Functions);
 /// The module's memory is about to go, or has gone.

@@ -135,7 +135,7 @@ void openThread(Thread &T) {
 bool flushWindow(Thread &T) {
   Internal Guard;
   if (isRecording() && charge(MappingSize)) {
-    if (functionMode() == abi::FunctionMode::Auto)
+    if (functionMode() != abi::FunctionMode::All)
       T.Storage->Overhead.review(*T.Header);
     const int Error = T.Storage->Stream.flush(T.Last);
     if (!Error)

@@ -31,12 +31,21 @@ enum ThreadState : uintptr_t {
   Ready = 0,
   Unopened = 1,
   Closed = 2,
+  /// The innermost frame is a run of polls that may go on; see `Thread::Polls`.
+  Polling = 3,
   /// In the runtime's own code: what it calls is not the program's doing.
-  Inside = 3,
+  Inside = 4,
 };
 
 struct ThreadStorage;
 struct FunctionEvent;
+
+/// Unsuccessful polls in quick succession share one frame. It stays open after
+/// each, and any other event closes it at the time that the last one ended.
+struct PollRun {
+  /// Calls after the first, the ticks between calls, and the end of the last.
+  uint64_t More = 0, Between = 0, End = 0;
+};
 
 struct Thread {
   uintptr_t State = Unopened;
@@ -56,6 +65,7 @@ struct Thread {
   uint32_t ContextDepth = 0;
   bool InContext = false;
   ThreadStorage *Storage = nullptr;
+  PollRun Polls;
 
   uint32_t depth() const { return static_cast<uint32_t>(Top - Bottom); }
 };
@@ -67,7 +77,7 @@ extern "C" INSTR_EXPORT constinit thread_local Thread InstrThread
 /// inherits are written again as resumed.
 void openThread(Thread &T);
 /// Each returns false if it cannot, and has then closed the thread.
-bool flushWindow(Thread &T);
+INSTR_EXPORT bool flushWindow(Thread &T);
 bool growStack(Thread &T);
 
 /// Once per process, before any thread is opened.

@@ -102,7 +102,7 @@ void enterHook(void *Function, void *CallSite) {
   HookedFunction *F = Functions.find(reinterpret_cast<uintptr_t>(Function));
   if (!F)
     F = describe(Function, __builtin_return_address(0));
-  if (F && F->Descriptor.On)
+  if (F && F->Descriptor.On && !FunctionsArePaused)
     submit(FunctionEvent::Action::EnterHooked, &F->Descriptor,
            reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()));
   if (CompilerHook *Next = NextEnter.load(std::memory_order_relaxed))
@@ -117,7 +117,7 @@ void exitHook(void *Function, void *CallSite) {
     return;
   const auto Sp = reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa());
   const Thread &T = InstrThread;
-  if (F->Descriptor.On)
+  if (F->Descriptor.On && !FunctionsArePaused)
     submit(FunctionEvent::Action::ExitHooked, &F->Descriptor, Sp);
   else if (T.Top && T.Top->Region == F->Descriptor.Region)
     submit(FunctionEvent::Action::ExitIfEntered, &F->Descriptor, Sp);

@@ -7,6 +7,7 @@
 
 #include <dlfcn.h>
 #include <new>
+#include <optional>
 
 namespace instr::rt {
 
@@ -22,17 +23,43 @@ struct SavedCall {
 };
 
 AddressMap<Site> InterposedSites;
-static_assert(abi::ApiFunctions.size() <= 1 << 12, "keyOf needs more bits");
 
-/// For a program that probes for a library it does not have, and finds our
-/// stub.
-int answerSuccess() { return 0; }
-int answerNoDevice() { return 100; } // cudaErrorNoDevice
+/// An interposer's number is its row, with its `Binding` above these bits.
+constexpr unsigned RowBits = 12, NumberBits = 15;
+static_assert(abi::ApiFunctions.size() <= 1 << RowBits);
+const abi::ApiFunction &apiOf(size_t Number) {
+  return abi::ApiFunctions[Number % (1 << RowBits)];
+}
+Binding bindingOf(size_t Number) {
+  return static_cast<Binding>(Number >> RowBits);
+}
 
+void *resolveInterposed(const Module *From, size_t Number) {
+  constexpr const char *Suffixes[] = {"", "", "_", "_f08_", "_f08ts_"};
+  const Binding Through = bindingOf(Number);
+  char Symbol[80];
+  TextBuilder(Symbol, sizeof Symbol)
+      << (Through == Binding::Profiling ? "P" : "") << apiOf(Number).Symbol
+      << Suffixes[static_cast<int>(Through)];
+  for (char *C = Symbol; Through >= Binding::Fortran && *C; ++C)
+    if (*C >= 'A' && *C <= 'Z')
+      *C += 'a' - 'A';
+  return resolveFor(From, Symbol);
+}
+
+// For a program that probes for a library it does not have, and finds our stub.
+int answerNo(int *Flag) { return *Flag = 0; }
+int answerFailure() { return 1; }
+
+/// `Through` is nothing if calls from the site are not the program's.
 Site *createSite(const abi::ApiFunction &Api, void *Real, Module *Owner,
-                 bool IsProgramsCall) {
-  void *Hook =
-      Real && IsProgramsCall && isRecording() ? findHook(Api) : nullptr;
+                 std::optional<Binding> Through) {
+  // Libraries call themselves, and an adapter's call of the real function may
+  // come back here through a PLT or another tool.
+  const bool IsProgramsCall =
+      Through && !isAdapter(Owner) && !(Owner && Owner->contains(Real));
+  void *Hook = Real && IsProgramsCall && isRecording() ? findHook(Api, *Through)
+                                                       : nullptr;
   const Critical Guard;
   void *Memory = allocateForever(sizeof(Site));
   return Memory
@@ -56,63 +83,86 @@ Site *bindRewritten(abi::SiteDescriptor &Descriptor) {
                        isInCore(dlsym(RTLD_DEFAULT, Api->Symbol))
                    ? resolveFor(Owner, Api->Symbol)
                    : nullptr;
-  if (!Real)
-    Real = Descriptor.Callee;
-  Site *S = createSite(*Api, Real, Owner, true);
+  // The stub lies in the caller's module, but that does not make it the
+  // library.
+  Site *S = createSite(*Api, Real ? Real : Descriptor.Callee,
+                       Real ? Owner : nullptr, Binding::C);
   if (S) {
+    S->Owner = Owner;
     S->Descriptor = &Descriptor;
     __atomic_store_n(&Descriptor.State, S, __ATOMIC_RELEASE);
   }
   return S;
 }
 
-uint64_t keyOf(const void *Address, size_t ApiIndex) {
-  return reinterpret_cast<uintptr_t>(Address) << 12 | ApiIndex;
-}
-
-Site *bindInterposed(const void *Address, size_t ApiIndex) {
+Site *bindInterposed(const void *Address, size_t Number, uint64_t Key) {
   const Internal Outer;
-  const abi::ApiFunction &Api = abi::ApiFunctions[ApiIndex];
+  const abi::ApiFunction &Api = apiOf(Number);
   Module *Owner = findModule(Address);
-  void *Real = resolveFor(Owner, Api.Symbol);
-  // Libraries call themselves, and an adapter's call of the real function may
-  // come back here through a PLT or another tool.
-  const bool IsProgramsCall =
-      !isAdapter(Owner) && !(Owner && Owner->contains(Real));
-  Site *S = createSite(Api, Real, Owner, IsProgramsCall);
+  void *Real = resolveInterposed(Owner, Number);
+  // Fortran's bindings convert handles with these.
+  const bool IsHelper =
+      bindingOf(Number) == Binding::Profiling && Api.Family == "Convert";
+  Site *S =
+      createSite(Api, Real, Owner,
+                 IsHelper ? std::nullopt : std::optional(bindingOf(Number)));
   if (S) {
     S->Address = Address;
     const Critical Guard;
     if (Real)
-      InterposedSites.insert(keyOf(Address, ApiIndex), S);
+      InterposedSites.insert(Key, S);
   }
   return S;
 }
 
-Site *findInterposed(const void *Address, size_t ApiIndex) {
-  Site *S = InterposedSites.find(keyOf(Address, ApiIndex));
-  return S ? S : bindInterposed(Address, ApiIndex);
+Site *findInterposed(const void *Address, size_t Number) {
+  const uint64_t Key =
+      reinterpret_cast<uintptr_t>(Address) << NumberBits | Number;
+  Site *S = InterposedSites.find(Key);
+  return S ? S : bindInterposed(Address, Number, Key);
 }
 
-/// Whether the innermost frame is a call into the same library. An MPI library
+/// Whether the call is made by a call into the same library. An MPI library
 /// calls itself from modules of its own, such as ROMIO. OpenMP's do not, and
 /// run the program's tasks inside their calls.
-bool isNested(const abi::ApiFunction &Api, const void *Sp) {
-  const Frame *Top = InstrThread.Top;
-  return Api.Model != abi::Paradigm::OpenMP && Top &&
-         Top->Kind == frameKind(Api.Model) &&
-         Top->Sp > reinterpret_cast<uintptr_t>(Sp);
+bool isNested(const Site &S, Binding Through, const void *Sp) {
+  const Thread &T = InstrThread;
+  if (S.Api->Model == abi::Paradigm::OpenMP || !T.Top || T.State == Polling)
+    return false;
+  // What the executable calls by the public name, it does as a callback.
+  const bool IsProfiling = Through == Binding::Profiling;
+  if (!IsProfiling && S.Owner && S.Owner->Name.empty())
+    return false;
+  // Another tool's functions may be instrumented, and lie in between.
+  const Frame *Floor = T.Top - std::min(T.depth(), IsProfiling ? 16U : 1U);
+  for (const Frame *F = T.Top; F > Floor; --F)
+    if (F->Kind == frameKind(S.Api->Model) &&
+        F->Sp > reinterpret_cast<uintptr_t>(Sp))
+      return true;
+  return false;
+}
+
+/// Whether this is the C function behind the Fortran call under way.
+bool servesFortran(const abi::ApiFunction &Api) {
+  if (!InstrCalls.FortranApi)
+    return false;
+  std::string_view Symbol = Api.Symbol;
+  if (Symbol.ends_with("_c"))
+    Symbol.remove_suffix(2);
+  return Symbol == InstrCalls.FortranApi->Symbol;
 }
 
 void *answerForAbsent(const abi::ApiFunction &Api) {
-  return reinterpret_cast<void *>(
-      Api.Model == abi::Paradigm::Cuda ? answerNoDevice : answerSuccess);
+  const std::string_view Symbol = Api.Symbol;
+  return Symbol == "MPI_Initialized" || Symbol == "MPI_Finalized"
+             ? reinterpret_cast<void *>(answerNo)
+             : reinterpret_cast<void *>(answerFailure);
 }
 
 void *route(Site &S) {
   if (!S.Real)
     return answerForAbsent(*S.Api);
-  if (!S.Hook || InstrThread.State == Inside || !isRecording())
+  if (!S.Hook || !S.On || InstrThread.State == Inside || !isRecording())
     return S.Real;
   const unsigned Slot = InstrCalls.AnnouncedCount++;
   keepOrder();
@@ -133,20 +183,27 @@ void *instrDispatchRewritten(abi::SiteDescriptor *Descriptor) {
   return S ? route(*S) : Descriptor->Callee;
 }
 
-void *instrDispatchInterposed(size_t ApiIndex, const SavedCall *Call) {
-  const abi::ApiFunction &Api = abi::ApiFunctions[ApiIndex];
+void *instrDispatchInterposed(size_t Number, const SavedCall *Call) {
+  const abi::ApiFunction &Api = apiOf(Number);
   // The outlined function says where a construct is even after a tail call.
   const void *Address =
       Api.OutlinedArg >= 0 ? Call->Arguments[Api.OutlinedArg]
                            : static_cast<const char *>(Call->ReturnAddress) - 1;
   if (InstrCalls.Callback && isInCore(Address))
     Address = InstrCalls.Callback;
-  Site *S = findInterposed(Address, ApiIndex);
+  Site *S = findInterposed(Address, Number);
   if (!S) {
-    void *Real = resolveFor(nullptr, Api.Symbol);
+    void *Real = resolveInterposed(nullptr, Number);
     return Real ? Real : answerForAbsent(Api);
   }
-  return S->Real && isNested(Api, Call) ? S->Real : route(*S);
+  if (!S->Hook || !isNested(*S, bindingOf(Number), Call))
+    return route(*S);
+  if (bindingOf(Number) >= Binding::Fortran || !servesFortran(Api))
+    return S->Real;
+  void *Next = route(*S);
+  InstrCalls.JoinsFortranFrame = Next == S->Hook;
+  InstrCalls.FortranApi = nullptr;
+  return Next;
 }
 }
 
@@ -164,7 +221,10 @@ uint32_t defineSite(Site &S, abi::Role Purpose) {
   } else if (S.Owner && !isInCore(S.Address)) {
     Def.Address = reinterpret_cast<uintptr_t>(S.Address) - S.Owner->Bias;
   }
-  return Id = defineRegion(Def, S.Owner);
+  const uint32_t New = defineRegion(Def, S.Owner);
+  if (New && (S.Api->Family == "Local" || S.Api->Family == "Convert"))
+    regionAt(New).On = &S.On;
+  return Id = New;
 }
 
 void forgetSitesOf(const Module &M) {

@@ -4,8 +4,7 @@
 #ifndef INSTR_RUNTIME_DISPATCH_HOOK_H
 #define INSTR_RUNTIME_DISPATCH_HOOK_H
 
-#include "runtime/core/Recorder.h"
-#include "runtime/dispatch/Site.h"
+#include "runtime/dispatch/CallFrame.h"
 
 #include <tuple>
 
@@ -19,6 +18,7 @@ struct NoTailCall {
 
 /// A call that has reached its hook. Its arguments may be changed.
 template <class Result, class... Args> struct Call {
+  using Returns = Result;
   Site &From;
   /// An address in the hook's frame, for the shadow stack.
   uintptr_t Sp;
@@ -43,67 +43,6 @@ template <class Result, class... Args> struct Call {
     const NoTailCall Guard;
     return std::apply(reinterpret_cast<Function *>(From.Real), Values);
   }
-};
-
-/// The frame of an API call, from construction to destruction. A call reads the
-/// clock twice, however many records describe it.
-class CallFrame {
-public:
-  CallFrame(Site &From, uintptr_t Sp, abi::Role Purpose)
-      : Sp(Sp), Kind(frameKind(From.Api->Model)) {
-    const uint32_t Region = regionOf(From, Purpose);
-    if (!Region)
-      return;
-    if (Recorder Out; Out) {
-      Out.dropFramesBelow(Sp + 1);
-      Out.push({Sp, Region, Kind});
-      Open = true;
-    }
-  }
-  template <class AnyCall>
-  explicit CallFrame(AnyCall &C)
-      : CallFrame(C.From, C.Sp, C.From.Api->Purpose) {}
-  CallFrame(const CallFrame &) = delete;
-  CallFrame &operator=(const CallFrame &) = delete;
-
-  ~CallFrame() {
-    if (!Open)
-      return;
-    if (Recorder Out(endTime()); Out)
-      Out.close([&](const Frame &F) { return F.Sp == Sp && F.Kind == Kind; });
-  }
-
-  /// A record with the time of the entry, though written after the real call.
-  void noteAtEntry(abi::EventKind What, Fields Values) const {
-    note(Recorder::When::WithLast, What, Values);
-  }
-  /// A record with the time of the exit.
-  void noteAtExit(abi::EventKind What, Fields Values) {
-    note(endTime(), What, Values);
-  }
-  /// Records a result other than 0, and returns whether it was 0.
-  bool succeeded(int Result) {
-    if (Result)
-      noteAtExit(abi::EventKind::Failed, {static_cast<uint32_t>(Result)});
-    return !Result;
-  }
-
-private:
-  void note(Recorder::When Time, abi::EventKind What, Fields Values) const {
-    if (!Open)
-      return;
-    if (Recorder Out(Time); Out)
-      Out.write(What, Values);
-  }
-  Recorder::When endTime() {
-    const bool First = !Ended;
-    Ended = true;
-    return First ? Recorder::When::Now : Recorder::When::WithLast;
-  }
-
-  uintptr_t Sp;
-  FrameKind Kind;
-  bool Open = false, Ended = false;
 };
 
 template <class Family, class Signature> struct Hook;

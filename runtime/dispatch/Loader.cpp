@@ -124,7 +124,7 @@ void *loadAdapter(const char *File, const char *Entry) {
   return Library ? dlsym(Library, Entry) : nullptr;
 }
 
-void *findHook(const abi::ApiFunction &Api) {
+void *findHook(const abi::ApiFunction &Api, Binding Through) {
   Choice &C = Chosen[static_cast<unsigned>(Api.Model)];
   if (!C.Finder && !C.Failed) {
     if (HookFinder *Finder = chooseAdapter(Api.Model)) {
@@ -133,7 +133,10 @@ void *findHook(const abi::ApiFunction &Api) {
     }
     dlerror();
   }
-  return C.Finder ? C.Finder.load()(Api.Symbol) : nullptr;
+  return C.Finder
+             ? C.Finder.load()(Through < Binding::Fortran ? Api.Symbol
+                                                          : FortranHookName)
+             : nullptr;
 }
 
 bool isAdapter(const Module *M) {

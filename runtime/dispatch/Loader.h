@@ -12,7 +12,7 @@ void *loadAdapter(const char *File, const char *Entry);
 
 /// The hook for `Api`, from the adapter that suits this process; or null, which
 /// is reported once per paradigm.
-void *findHook(const abi::ApiFunction &Api);
+void *findHook(const abi::ApiFunction &Api, Binding Through);
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the linker's names.
 extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start[], _end[];

@@ -9,6 +9,21 @@
 
 namespace instr::rt {
 
+/// The names by which an MPI function can be reached; others have only the
+/// first.
+enum class Binding : uint8_t {
+  C,
+  Profiling,
+  Fortran,
+  Fortran08,
+  Fortran08Arrays
+};
+
+/// What an adapter calls its one hook for all Fortran functions.
+inline constexpr char FortranHookName[] = "Fortran";
+
+class CallFrame;
+
 struct Site {
   const abi::ApiFunction *Api;
   /// What the call would have reached without instr; null if nothing.
@@ -16,6 +31,8 @@ struct Site {
   /// The adapter's hook; null if calls from here are not recorded.
   void *Hook;
   Module *Owner;
+  /// Overhead control clears this, for calls that nothing else depends on.
+  uint8_t On = 1;
   /// One of these is set: by the pass, or for an interposed call.
   const abi::SiteDescriptor *Descriptor;
   const void *Address;
@@ -33,6 +50,16 @@ struct CallState {
   /// The program's function that an adapter is calling, if any. A tail call out
   /// of it has no return address of the program's to identify its site.
   const void *Callback;
+  /// A Fortran call has a frame, but only the C function that its binding calls
+  /// has arguments that we can read. That call's records go into the Fortran
+  /// one's frame.
+  const abi::ApiFunction *FortranApi;
+  CallFrame *FortranFrame;
+  bool JoinsFortranFrame;
+  /// The region and end of the last unsuccessful poll, and how many came in a
+  /// row.
+  uint32_t PollRegion, PollStreak;
+  uint64_t PollEnd;
 };
 extern "C" INSTR_EXPORT constinit thread_local CallState InstrCalls
     __attribute__((tls_model("initial-exec")));

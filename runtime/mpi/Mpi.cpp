@@ -1,74 +1,140 @@
 // The MPI adapter, compiled once per MPI ABI: the remaining families, and the
 // hooks.
-#include "runtime/mpi/PointToPoint.h"
+#include "runtime/core/Regions.h"
+#include "runtime/mpi/Collectives.h"
+#include "runtime/mpi/Completion.h"
+#include "runtime/mpi/Io.h"
+#include "runtime/mpi/OneSided.h"
+
+#include <utility>
 
 namespace instr::rt::mpi {
 
 namespace family {
 
-/// Calls `Family::describe` if the call has succeeded.
-template <class Family> struct Described {
+struct Plain : Described<Plain> {};
+
+/// A call that nothing else depends on, so that overhead control may switch it
+/// off.
+struct Local {
+  template <class AnyCall> static auto run(AnyCall &C) {
+    CallFrame Frame(C);
+    const auto Result = C.forward();
+    if constexpr (std::is_same_v<typename AnyCall::Returns, ErrorCode>)
+      Frame.succeeded(Result);
+    return Result;
+  }
+};
+/// Likewise; and under its PMPI name it is only a Fortran binding's helper.
+using Convert = Local;
+
+struct Init : Described<Init> {
+  static void describe(auto &, CallFrame &) { start(); }
+};
+
+/// Level 0 pauses the recording of functions, and any other resumes it.
+struct Control : Described<Control> {
+  static void describe(auto &C, CallFrame &) {
+    const bool Pauses = C.template get<Mode>() == 0;
+    if (static std::atomic<bool> Said; Pauses && !Said.exchange(true))
+      define(abi::OmissionDef{
+          "Functions were not recorded while MPI_Pcontrol had paused that"});
+    pauseFunctions(Pauses);
+  }
+};
+
+template <abi::CommOrigin Origin>
+struct MakeComm : Described<MakeComm<Origin>> {
+  static void describe(auto &C, CallFrame &) {
+    MPI_Comm New = *pointer<NewHandle, MPI_Comm>(C);
+    if constexpr (Origin != abi::CommOrigin::FromParent) {
+      defineComm(New, Origin, 0, C.template getOr<SendTag>(0));
+    } else if (Object *Parent = commOf(C)) {
+      // Ranks that are left out count the call too.
+      const uint32_t Order = Parent->Children++;
+      // A nonblocking duplicate cannot be asked anything yet.
+      if (const auto *Handle = pointer<Request, MPI_Request>(C))
+        remember(Active, wordOf(*Handle),
+                 {EventKind::Open, {wordOf(New), Parent->Id, Order}});
+      else
+        defineComm(New, Origin, Parent->Id, Order);
+    }
+  }
+};
+
+/// The handle is forgotten first: once it is free, another thread may get it.
+template <Space In> struct Release {
   static int run(auto &C) {
+    using Native = std::conditional_t<
+        In == Comms, MPI_Comm,
+        std::conditional_t<In == Windows, MPI_Win, MPI_File>>;
+    const auto *Handle = pointer<NewHandle, Native>(C);
+    Object *Old = Handle ? find(In, wordOf(*Handle)) : nullptr;
+    const uint32_t Id = Old ? std::exchange(Old->Id, 0) : 0;
     CallFrame Frame(C);
     const int Result = C.forward();
-    if (Frame.succeeded(Result))
-      Family::describe(C, Frame);
+    if (!Frame.succeeded(Result) && Old)
+      Old->Id = Id;
+    else if (Id && In != Comms)
+      Frame.noteAtExit(EventKind::Close, {Id});
     return Result;
   }
 };
 
-struct Plain : Described<Plain> {
-  static void describe(auto &, CallFrame &) {}
-};
-
-struct Init : Described<Init> {
-  static void describe(auto &, CallFrame &) { mpi::describe(MPI_COMM_WORLD); }
-};
-
-struct MakeComm : Described<MakeComm> {
+struct SetName : Described<SetName> {
   static void describe(auto &C, CallFrame &) {
-    describeNew(as<MPI_Comm>(C.template get<Comm>()),
-                *static_cast<MPI_Comm *>(C.template get<NewComm>()));
+    const Object *Named = nullptr;
+    if constexpr (Has<Comm, decltype(C)>)
+      Named = commOf(C);
+    else
+      Named = windowOf(C);
+    if (Named)
+      define(abi::CommNameDef{Named->Id, pointer<Name, const char>(C)});
   }
 };
-
-/// Bytes are those of the program's buffers: what this rank puts in, and what
-/// it gets out.
-template <abi::CollectiveOp Op> struct Collective : Described<Collective<Op>> {
-  template <class AnyCall> static void describe(AnyCall &C, CallFrame &Frame) {
-    const Communicator &Over = commOf(C);
-    uint64_t Sent = 0, Received = 0, RootField = abi::NoRoot;
-    if constexpr (AnyCall::template has<Root>()) {
-      const int Given = C.template get<Root>();
-      const bool IsRoot = Over.IsInter ? Given == MPI_ROOT : Given == Over.Rank;
-      // On an intercommunicator the root's neighbours take no part.
-      const uint64_t Size = Given == MPI_PROC_NULL ? 0 : bytesOf(C);
-      if (Op == abi::CollectiveOp::Bcast) {
-        (IsRoot ? Sent : Received) = Size;
-      } else {
-        Sent = IsRoot && Over.IsInter ? 0 : Size;
-        Received = IsRoot ? Size : 0;
-      }
-      if (Given >= 0)
-        RootField = static_cast<uint64_t>(Given) + 1;
-    } else if constexpr (AnyCall::template has<Count>()) {
-      Sent = Received = bytesOf(C);
-    }
-    Frame.noteAtExit(EventKind::Collective, {static_cast<uint64_t>(Op), Over.Id,
-                                             RootField, Sent, Received});
-  }
-};
-using Barrier = Collective<abi::CollectiveOp::Barrier>;
-using Bcast = Collective<abi::CollectiveOp::Bcast>;
-using Reduce = Collective<abi::CollectiveOp::Reduce>;
-using Allreduce = Collective<abi::CollectiveOp::Allreduce>;
 
 } // namespace family
 
+namespace {
+
+/// Holds whatever a Fortran function returns in registers.
+struct AnyResult {
+  long Integer;
+  double Real;
+};
+
+/// Fortran passes addresses and string lengths; no MPI function has over 16.
+template <class... Words> AnyResult fortranHook(Words... Arguments) {
+  Site &From = takeSite();
+  CallFrame Frame(From, reinterpret_cast<uintptr_t>(__builtin_frame_address(0)),
+                  From.Api->Purpose);
+  CallFrame *Outer = std::exchange(InstrCalls.FortranFrame, &Frame);
+  InstrCalls.FortranApi = From.Api;
+  const AnyResult Result =
+      reinterpret_cast<AnyResult (*)(Words...)>(From.Real)(Arguments...);
+  InstrCalls.FortranApi = nullptr;
+  InstrCalls.FortranFrame = Outer;
+  return Result;
+}
+
+template <size_t... Positions>
+void *fortranHookFor(std::index_sequence<Positions...>) {
+  return reinterpret_cast<void *>(fortranHook<decltype(Positions)...>);
+}
+
+// The rows name the families' parameters without their scopes.
+using enum abi::AccessForm;
+using enum abi::CollectiveOp;
+using enum abi::CommOrigin;
+using enum abi::EpochStep;
+
 const HookRow Hooks[] = {
+    {FortranHookName, fortranHookFor(std::make_index_sequence<16>())},
 #define INSTR_API INSTR_HOOK_ROW
 #include "abi/apis/Mpi.def"
 };
+
+} // namespace
 
 } // namespace instr::rt::mpi
 

@@ -1,64 +1,46 @@
-// The families of sends, receives and the calls that complete them.
-//
-// Every record is written after the real call has succeeded. So a message that
-// was never sent is never in the trace, and we ask MPI only about handles that
-// it has accepted.
+// The families that send, receive and probe.
 #ifndef INSTR_RUNTIME_MPI_POINTTOPOINT_H
 #define INSTR_RUNTIME_MPI_POINTTOPOINT_H
 
-#include "runtime/dispatch/Hook.h"
-#include "runtime/mpi/Communicators.h"
-#include "runtime/mpi/Requests.h"
+#include "runtime/mpi/Arguments.h"
 
 namespace instr::rt::mpi {
 
-using namespace abi::arg;
-using abi::EventKind;
-
-/// The size of the call's `Count` items of its `Type`.
-uint64_t bytesOf(auto &C) {
-  MPI_Count Size = 0;
-  if (C.template get<Count>() > 0)
-    PMPI_Type_size_x(as<MPI_Datatype>(C.template get<Type>()), &Size);
-  return static_cast<uint64_t>(Size) * C.template get<Count>();
+Operation sendOf(auto &C, const Object &On) {
+  if constexpr (Has<Dest, decltype(C)>)
+    if (C.template get<Dest>() != MPI_PROC_NULL)
+      return {EventKind::Send,
+              {On.Id, static_cast<uint32_t>(C.template get<Dest>()),
+               static_cast<uint32_t>(C.template get<SendTag>()),
+               bytesOf(C) * countOf<Partitions>(C)}};
+  return {};
 }
 
-Communicator &commOf(auto &C) {
-  return describe(as<MPI_Comm>(C.template get<Comm>()));
+Operation postOf(auto &C, const Object &On) {
+  const int From = C.template getOr<Source>(MPI_PROC_NULL);
+  if (From == MPI_PROC_NULL)
+    return {};
+  return {EventKind::Post,
+          {On.Id, maybe(From), maybe(C.template getOr<RecvTag>(0))}};
 }
 
-inline void noteReceive(CallFrame &Frame, uint32_t CommId,
-                        const MPI_Status &From, uint64_t RequestId) {
-  MPI_Count Size = 0;
-  PMPI_Get_elements_x(&From, MPI_BYTE, &Size);
-  Frame.noteAtExit(EventKind::Receive,
-                   {CommId, static_cast<uint32_t>(From.MPI_SOURCE),
-                    static_cast<uint32_t>(From.MPI_TAG),
-                    static_cast<uint64_t>(std::max<MPI_Count>(Size, 0)),
-                    RequestId});
+inline void noteReceive(CallFrame &Frame, const Operation &Posted,
+                        const MPI_Status &From) {
+  // MPICH leaves the status of some operations empty.
+  const auto Pick = [](uint64_t Asked, int Got) {
+    return Asked == abi::NotGiven ? static_cast<uint32_t>(Got) : Asked - 1;
+  };
+  if (Posted && (Posted.Values[1] != abi::NotGiven || From.MPI_SOURCE >= 0))
+    Frame.noteAtExit(EventKind::Receive,
+                     {Posted.Values[0], Pick(Posted.Values[1], From.MPI_SOURCE),
+                      Pick(Posted.Values[2], From.MPI_TAG), bytesIn(From),
+                      Posted.Id});
 }
 
-/// Room for `Count` items, on the stack if they are few.
-template <class T> class Scratch {
-public:
-  explicit Scratch(int Count)
-      : Bytes(Count > Few ? Count * sizeof(T) : 0),
-        Items(Bytes ? static_cast<T *>(mapMemory(Bytes)) : Near) {}
-  Scratch(const Scratch &) = delete;
-  Scratch &operator=(const Scratch &) = delete;
-  ~Scratch() {
-    if (Bytes)
-      unmapMemory(Items, Bytes);
-  }
-  /// Null if memory has run out.
-  T *data() { return Items; }
-
-private:
-  static constexpr int Few = 256;
-  size_t Bytes;
-  T *Items;
-  T Near[Few];
-};
+/// A message that was too long has arrived all the same.
+inline bool hasArrived(int Code) {
+  return !Code || classOf(Code) == MPI_ERR_TRUNCATE;
+}
 
 namespace family {
 
@@ -66,129 +48,74 @@ namespace family {
 /// either in the background if it has a `Request`.
 struct Transfer {
   template <class AnyCall> static int run(AnyCall &C) {
-    // Only a status tells the true source, tag and size.
     MPI_Status Own;
-    if constexpr (AnyCall::template has<Status>())
-      if (C.template get<Status>() == MPI_STATUS_IGNORE)
-        C.template get<Status>() = &Own;
-
+    requireStatus(C, Own);
     CallFrame Frame(C);
+    if constexpr (Has<Status, AnyCall>)
+      noteAwait(C, Frame, abi::Awaited::Receive, C.template get<Source>(),
+                C.template get<RecvTag>());
+    else if constexpr (!Has<Request, AnyCall>)
+      noteAwait(C, Frame, abi::Awaited::Send, C.template get<Dest>(),
+                C.template get<SendTag>());
     const int Result = C.forward();
-    if (!Frame.succeeded(Result))
-      return Result;
-    const uint32_t CommId = commOf(C).Id;
-    const auto *Handle =
-        static_cast<MPI_Request *>(C.template getOr<Request>(nullptr));
-
-    if constexpr (AnyCall::template has<Dest>())
-      if (C.template get<Dest>() != MPI_PROC_NULL)
-        Frame.noteAtEntry(
-            EventKind::Send,
-            {CommId, static_cast<uint32_t>(C.template get<Dest>()),
-             static_cast<uint32_t>(C.template get<SendTag>()), bytesOf(C),
-             Handle ? remember(*Handle, CommId, false) : 0});
-
-    if (C.template getOr<Source>(MPI_PROC_NULL) == MPI_PROC_NULL)
-      return Result;
-    if constexpr (AnyCall::template has<Status>())
-      noteReceive(Frame, CommId,
-                  *static_cast<MPI_Status *>(C.template get<Status>()), 0);
-    else if (Handle)
-      Frame.noteAtEntry(EventKind::Post, {remember(*Handle, CommId, true)});
+    if (const Object *On = hasArrived(Result) ? commOf(C) : nullptr) {
+      const auto *Handle = pointer<Request, MPI_Request>(C);
+      const Operation Sent = sendOf(C, *On);
+      Operation Posted = postOf(C, *On);
+      Posted.HasTwin = static_cast<bool>(Sent);
+      begin(Frame, Sent, Handle);
+      if constexpr (Has<Status, AnyCall>)
+        noteReceive(Frame, Posted, *pointer<Status, MPI_Status>(C));
+      else
+        begin(Frame, Posted, Handle);
+    }
+    Frame.succeeded(Result);
     return Result;
   }
 };
 
-/// Every form of wait and test.
-struct Complete {
+/// Makes a persistent request.
+struct Prepare : Described<Prepare> {
+  template <class AnyCall> static void describe(AnyCall &C, CallFrame &) {
+    if (const Object *On = commOf(C))
+      remember(Prepared, wordOf(*pointer<Request, MPI_Request>(C)),
+               Has<Dest, AnyCall> ? sendOf(C, *On) : postOf(C, *On));
+  }
+};
+
+/// A probe that takes its message out of the queue is where the receive is
+/// posted.
+struct Probe : Described<Probe> {
+  template <class AnyCall> static void prepare(AnyCall &C, CallFrame &Frame) {
+    noteAwait(C, Frame, abi::Awaited::Receive, C.template get<Source>(),
+              C.template get<RecvTag>());
+  }
+  template <class AnyCall> static void describe(AnyCall &C, CallFrame &Frame) {
+    const auto *Handle = pointer<Message, MPI_Message>(C);
+    const Object *On = Handle ? commOf(C) : nullptr;
+    if (const Operation Posted = On ? postOf(C, *On) : Operation())
+      Frame.noteAtExit(EventKind::Post,
+                       {remember(Matched, wordOf(*Handle), Posted),
+                        Posted.Values[0], Posted.Values[1], Posted.Values[2]});
+  }
+};
+
+struct ReceiveMatched {
   template <class AnyCall> static int run(AnyCall &C) {
-    constexpr bool Many = AnyCall::template has<Statuses>();
-    using StatusTag = std::conditional_t<Many, Statuses, Status>;
-    const int Size = C.template getOr<Count>(1);
-    const auto *Handles =
-        static_cast<MPI_Request *>(C.template get<Requests>());
-    void *&Given = C.template get<StatusTag>();
-    const bool Ignored =
-        Given == (Many ? MPI_STATUSES_IGNORE : MPI_STATUS_IGNORE);
-
-    // MPI overwrites the handles that it completes.
-    Scratch<MPI_Request> Before(Size);
-    Scratch<MPI_Status> Own(Many && Ignored ? Size : 1);
-    const bool Tracked = Size > 0 && Handles && Before.data() && Own.data();
-    if (Tracked) {
-      std::copy_n(Handles, Size, Before.data());
-      if (Ignored)
-        Given = Own.data();
-    }
-    const uint64_t Newer = nextRequestId();
-
+    MPI_Status Own;
+    requireStatus(C, Own);
+    const auto *Handle = pointer<Message, MPI_Message>(C);
+    const Operation Posted =
+        Handle ? take(Matched, wordOf(*Handle), UINT64_MAX) : Operation();
     CallFrame Frame(C);
     const int Result = C.forward();
-    const bool Whole = Frame.succeeded(Result);
-    if (!Tracked)
-      return Result;
-    const bool PerStatus = Many && !Whole && isErrorInStatus(Result);
-    const auto *Results = static_cast<const MPI_Status *>(Given);
-    const auto Finish = [&](int At, const MPI_Status &Outcome) {
-      // The requests that we track are not persistent, so MPI nulls each one
-      // that it is done with.
-      if (Before.data()[At] != MPI_REQUEST_NULL &&
-          Handles[At] == MPI_REQUEST_NULL)
-        finish(Frame, take(Before.data()[At], Newer),
-               Whole || (PerStatus && Outcome.MPI_ERROR == MPI_SUCCESS)
-                   ? &Outcome
-                   : nullptr);
-    };
-    if constexpr (AnyCall::template has<Indices>()) {
-      const int Done = Whole || PerStatus
-                           ? *static_cast<int *>(C.template get<DoneCount>())
-                           : 0;
-      for (int I = 0; I < Done && Done != MPI_UNDEFINED; ++I)
-        Finish(static_cast<int *>(C.template get<Indices>())[I], Results[I]);
-    } else {
-      for (int I = 0; I < Size; ++I)
-        Finish(I, Results[Many ? I : 0]);
+    if (Posted && hasArrived(Result)) {
+      if constexpr (Has<Status, AnyCall>)
+        noteReceive(Frame, Posted, *pointer<Status, MPI_Status>(C));
+      else
+        remember(Active, wordOf(*pointer<Request, MPI_Request>(C)), Posted);
     }
-    return Result;
-  }
-
-private:
-  static bool isErrorInStatus(int Code) {
-    int Class = MPI_SUCCESS;
-    PMPI_Error_class(Code, &Class);
-    return Class == MPI_ERR_IN_STATUS;
-  }
-
-  /// `Outcome` is null if the operation failed.
-  static void finish(CallFrame &Frame, const Pending &Operation,
-                     const MPI_Status *Outcome) {
-    if (!Operation.Id)
-      return;
-    int Cancelled = 0;
-    if (Outcome)
-      PMPI_Test_cancelled(Outcome, &Cancelled);
-    if (Cancelled || (!Outcome && Operation.IsReceive))
-      Frame.noteAtExit(EventKind::Cancelled, {Operation.Id});
-    else if (Operation.IsReceive)
-      noteReceive(Frame, Operation.Comm, *Outcome, Operation.Id);
-    else
-      Frame.noteAtExit(EventKind::SendDone, {Operation.Id});
-  }
-};
-
-/// A freed send still takes place; a freed receive is never heard of again.
-struct FreeRequest {
-  static int run(auto &C) {
-    const auto *Handle = static_cast<MPI_Request *>(C.template get<Request>());
-    MPI_Request Before = Handle ? *Handle : MPI_REQUEST_NULL;
-    const uint64_t Newer = nextRequestId();
-    CallFrame Frame(C);
-    const int Result = C.forward();
-    if (Frame.succeeded(Result))
-      if (const Pending Operation = take(Before, Newer); Operation.Id)
-        Frame.noteAtExit(Operation.IsReceive ? EventKind::Cancelled
-                                             : EventKind::SendDone,
-                         {Operation.Id});
+    Frame.succeeded(Result);
     return Result;
   }
 };

@@ -14,30 +14,30 @@ namespace {
 /// with one handle costs the same per operation. Index 0 ends a chain.
 class RequestTable {
 public:
-  bool add(uintptr_t Handle, Pending Operation) {
+  bool add(uintptr_t Handle, Operation What) {
     if (!Free && !grow())
       return false;
     const uint32_t Index = Free;
     Free = Nodes[Index].Next;
-    Nodes[Index] = {Handle, Operation, 0};
+    Nodes[Index] = {Handle, What, 0};
     link(Index);
     return true;
   }
 
   /// The newest operation with the handle and an id below `Before`. An older
   /// one may be stale: completed by a call that is not recorded.
-  Pending take(uintptr_t Handle, uint64_t Before) {
+  Operation take(uintptr_t Handle, uint64_t Before) {
     if (!Size)
       return {};
     for (uint32_t *Link = &bucket(Handle); *Link; Link = &Nodes[*Link].Next) {
       const uint32_t Index = *Link;
       Node &N = Nodes[Index];
-      if (N.Handle != Handle || N.Operation.Id >= Before)
+      if (N.Handle != Handle || N.What.Id >= Before)
         continue;
       *Link = N.Next;
       N.Next = Free;
       Free = Index;
-      return N.Operation;
+      return N.What;
     }
     return {};
   }
@@ -45,7 +45,7 @@ public:
 private:
   struct Node {
     uintptr_t Handle;
-    Pending Operation;
+    Operation What;
     uint32_t Next;
   };
 
@@ -75,7 +75,7 @@ private:
     if (Old) {
       std::copy_n(Old, OldSize, Nodes);
       std::sort(Nodes + 1, Nodes + OldSize, [](const Node &A, const Node &B) {
-        return A.Operation.Id < B.Operation.Id;
+        return A.What.Id < B.What.Id;
       });
     }
     for (uint32_t I = 1; I < FirstFree; ++I)
@@ -92,26 +92,28 @@ private:
   uint32_t Size = 0, Free = 0;
 };
 
-RequestTable Table;
+RequestTable Tables[3];
 SpinLock Lock;
 std::atomic<uint64_t> NextId{1};
 
 } // namespace
 
-uint64_t remember(MPI_Request Request, uint32_t Comm, bool IsReceive) {
+uint64_t remember(Shelf On, uintptr_t Handle, Operation What) {
   const std::lock_guard Guard(Lock);
-  const uint64_t Id = nextRequestId();
-  NextId.store(Id + 1, std::memory_order_relaxed);
-  if (!Table.add(wordOf(Request), {Id, Comm, IsReceive}))
+  if (!What.Id) {
+    What.Id = nextOperationId();
+    NextId.store(What.Id + 1, std::memory_order_relaxed);
+  }
+  if (!Tables[On].add(Handle, What))
     stopRecording(ENOMEM);
-  return Id;
+  return What.Id;
 }
 
-uint64_t nextRequestId() { return NextId.load(std::memory_order_relaxed); }
+uint64_t nextOperationId() { return NextId.load(std::memory_order_relaxed); }
 
-Pending take(MPI_Request Request, uint64_t Before) {
+Operation take(Shelf From, uintptr_t Handle, uint64_t Before) {
   const std::lock_guard Guard(Lock);
-  return Table.take(wordOf(Request), Before);
+  return Tables[From].take(Handle, Before);
 }
 
 } // namespace instr::rt::mpi

@@ -3,6 +3,8 @@
 // RUN: OMPI_CC=clang OMPI_MCA_io=romio321 %faithful mpicc.openmpi -O2 %s --run mpirun.openmpi -np 2 {} | FileCheck %s
 // CHECK:      main > MPI_Allreduce: 2
 // CHECK-NEXT: main > MPI_Allreduce > add: {{[1-9]}}
+// CHECK-NOT:  {{MPI_.* > MPI_}}
+// CHECK:      main > MPI_File_write_all: 2
 // CHECK-NEXT: main > MPI_Finalize: 2
 // CHECK-NEXT: main > MPI_Finalize > farewell: 2
 // CHECK-NEXT: main > MPI_Finalize > farewell > MPI_Barrier: 2

@@ -32,6 +32,7 @@
 // ABORT: MPI_Abort {{ *}}jobs.c:
 // ABORT: ranks 1-2, thread 0
 // ABORT: MPI_Recv {{ *}}jobs.c:
+// ABORT: 2 0 MPI_Recv a message 0 0 MPI_COMM_WORLD
 #include <mpi.h>
 #include <signal.h>
 #include <stdio.h>

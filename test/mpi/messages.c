@@ -1,6 +1,6 @@
 // Every form of send, receive and completion, by both routes and on both MPIs.
 // REQUIRES: openmpi
-// DEFINE: %{verify} = instr report messages trace --format csv >> out && instr dump trace --rank 1 >> out \
+// DEFINE: %{verify} = instr report messages trace --format csv >> out && instr dump trace --rank 1 | grep -v ' polls ' >> out \
 // DEFINE:   && FileCheck %s < out && instr export -o otf2 --force trace && %otf2 otf2/traces.otf2
 // RUN: OMPI_CC=clang %faithful mpicc.openmpi -O2 %s --run mpirun.openmpi -np 2 {} > out && %{verify}
 // RUN: instr dump trace | grep 'enter MPI_Ssend at messages.c:[0-9]'
@@ -112,7 +112,7 @@ int main(void) {
       MPI_Irecv(&Data[I], 1, MPI_INT, 0, 31, WORLD, &Requests[I]);
   MPI_Waitall(Many, Requests, MPI_STATUSES_IGNORE);
 
-  // A request is freed, and a datatype goes before its request ends.
+  // Requests are freed, and a datatype goes before its request ends.
   MPI_Datatype Ten;
   MPI_Type_contiguous(10, MPI_INT, &Ten);
   MPI_Type_commit(&Ten);
@@ -121,7 +121,9 @@ int main(void) {
     MPI_Request_free(Requests);
     MPI_Issend(Data, 4, Ten, 1, 40, WORLD, Requests);
   } else {
-    MPI_Recv(Data, 1, MPI_INT, 0, 39, WORLD, MPI_STATUS_IGNORE);
+    MPI_Probe(0, 39, WORLD, MPI_STATUS_IGNORE);
+    MPI_Irecv(&Data[Many - 1], 1, MPI_INT, 0, 39, WORLD, Requests);
+    MPI_Request_free(Requests);
     MPI_Irecv(Data, 50, Ten, 0, 40, WORLD, Requests);
   }
   MPI_Type_free(&Ten);

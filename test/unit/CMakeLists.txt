@@ -10,7 +10,7 @@ set_target_properties(instr-analysis-checked instr-driver-checked PROPERTIES
   EXPORT_COMPILE_COMMANDS OFF)
 
 add_executable(instr-unit-tests
-  DamageTest.cpp EncodingTest.cpp FilterFileTest.cpp FormatTest.cpp
+  ClockFitTest.cpp DamageTest.cpp EncodingTest.cpp FilterFileTest.cpp FormatTest.cpp
   ProfileTest.cpp TraceBuilder.cpp)
 target_link_libraries(instr-unit-tests PRIVATE
   instr-driver-checked GTest::gtest_main)

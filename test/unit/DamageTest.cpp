@@ -83,7 +83,9 @@ TEST(Damage, RandomRecordsInAnyOrderStayNested) {
       EventKind::Enter,     EventKind::Exit,      EventKind::Fork,
       EventKind::Join,      EventKind::TeamBegin, EventKind::TeamEnd,
       EventKind::Unwind,    EventKind::Resume,    EventKind::Fork,
-      EventKind::TeamBegin, EventKind::Send,      EventKind::Collective};
+      EventKind::TeamBegin, EventKind::Send,      EventKind::Collective,
+      EventKind::Post,      EventKind::Await,     EventKind::Done,
+      EventKind::Polls};
   std::mt19937 Random(1);
   for (int Round = 0; Round < 200; ++Round) {
     SCOPED_TRACE(Round);

@@ -98,6 +98,7 @@ TEST(Profile, SpreadsOverRanksAndTakesBackCancelledSends) {
     Main.call(0, Time{10} * (Rank + 1), P.region("all"));
     if (Rank == 2)
       Main.call(40, 45, P.region("one"))
+          .enter(50, P.region("MPI_Send", abi::Paradigm::Mpi))
           .event(50, EventKind::Send, {1, 0, 9, 100, 0})
           .event(50, EventKind::Send, {1, 1, 9, 200, 1})
           .event(60, EventKind::Cancelled, {1});
@@ -108,8 +109,27 @@ TEST(Profile, SpreadsOverRanksAndTakesBackCancelledSends) {
   EXPECT_EQ(totalsOf(T, Result, "all").Self.min(3), 10U);
   EXPECT_EQ(totalsOf(T, Result, "all").Self.max(), 30U);
   EXPECT_EQ(totalsOf(T, Result, "one").Self.min(3), 0U);
-  ASSERT_EQ(Result.Messages.size(), 1U);
-  EXPECT_EQ(Result.Messages.at({2, 0}).Bytes, 100U);
+  ASSERT_EQ(Result.Sent.Messages.size(), 1U);
+  EXPECT_EQ(Result.Sent.Messages.at({2, 0}).Bytes, 100U);
+}
+
+TEST(Profile, GivesTheTimeBetweenPollsToTheCaller) {
+  TraceBuilder B;
+  ProcessBuilder &P = B.process();
+  const uint32_t Main = P.region("main"),
+                 Test = P.region("MPI_Test", abi::Paradigm::Mpi);
+  P.thread()
+      .enter(0, Main)
+      .enter(10, Test)
+      .event(110, EventKind::Polls, {9, 70})
+      .exit(110)
+      .exit(120);
+  P.exit(120);
+  const Trace T = B.write();
+  const Profile Result = buildProfile(T, {});
+  EXPECT_EQ(totalsOf(T, Result, "MPI_Test").Calls, 10U);
+  EXPECT_EQ(totalsOf(T, Result, "MPI_Test").Total, 30U);
+  EXPECT_EQ(totalsOf(T, Result, "main").Self.sum(), 90U);
 }
 
 TEST(Profile, ClosesOpenFramesAtTheLastEventOfAKilledProcess) {

@@ -42,17 +42,17 @@
         .size   \name, . - \name
 .endm
 
-.macro interposer symbol
+// The number is the row, plus the `Binding` times 4096.
+.macro interposer symbol, binding = 0
         .globl  \symbol
         .type   \symbol, @function
 \symbol:
         .cfi_startproc
         endbr64
-        mov     $row, %r10d
+        mov     $(row + 4096 * \binding), %r10d
         jmp     interposedEntry
         .cfi_endproc
         .size   \symbol, . - \symbol
-        .set    row, row + 1
 .endm
 
         .text
@@ -65,8 +65,12 @@ dispatch interposedEntry, instrDispatchInterposed
         .hidden InstrInterposers, InstrInterposersEnd
 InstrInterposers:
         .set    row, 0
-#define INSTR_API(Symbol, ...) interposer Symbol
+#define INSTR_API(Symbol, ...) interposer Symbol; .set row, row + 1
 #include "abi/apis/All.def"
+
+        // MPI's rows come first.
+        .set    row, 0
+#include "MpiBindings.inc"
 InstrInterposersEnd:
 
         .section .note.GNU-stack, "", @progbits

@@ -1,0 +1,102 @@
+// Follows what each thread of a process is blocked on in MPI.
+#ifndef INSTR_ANALYSIS_MODEL_WAITS_H
+#define INSTR_ANALYSIS_MODEL_WAITS_H
+
+#include "analysis/model/Visitor.h"
+
+#include <map>
+
+namespace instr {
+
+struct Wait {
+  abi::Awaited For = abi::Awaited::Receive;
+  /// The peer is a rank of the trace, or a collective's root; `None` is any.
+  uint32_t Comm = None, Peer = None, Tag = None;
+  /// The call that is blocked.
+  uint32_t Site = None;
+};
+
+class WaitTracker {
+public:
+  WaitTracker(const Trace &T, const Process &P)
+      : T(T), P(P), Blocking(P.Threads.size()) {}
+
+  void add(const ThreadState &S, const abi::Event &E) {
+    using abi::Awaited;
+    namespace field = abi::field;
+    switch (E.Kind) {
+    case abi::EventKind::Await:
+      Blocking[S.Info->Number] = {
+          waitFor(std::min(static_cast<Awaited>(E[0]), Awaited::Collective),
+                  E[field::Await::Comm], E[field::Await::MaybePeer],
+                  E[field::Await::MaybeTag]),
+          S.Stack.back()};
+      break;
+    case abi::EventKind::Post:
+      Requests[E[0]] =
+          waitFor(Awaited::Receive, E[field::Post::Comm],
+                  E[field::Post::MaybePeer], E[field::Post::MaybeTag]);
+      break;
+    case abi::EventKind::Send:
+      if (const uint64_t Id = E[field::Send::Request])
+        Requests[Id] =
+            waitFor(Awaited::Send, E[field::Send::Comm],
+                    E[field::Send::Peer] + 1, E[field::Send::Tag] + 1);
+      break;
+    case abi::EventKind::Collective:
+      if (const uint64_t Id = E[field::Collective::Request])
+        Requests[Id] = waitFor(Awaited::Collective, E[field::Collective::Comm],
+                               E[field::Collective::Root], 0);
+      break;
+    case abi::EventKind::Receive:
+      Requests.erase(E[field::Receive::Request]);
+      break;
+    case abi::EventKind::Done:
+    case abi::EventKind::Cancelled:
+      Requests.erase(E[0]);
+      break;
+    default:
+      break;
+    }
+  }
+
+  /// A wait or test does not record its requests, so it gets all that are under
+  /// way.
+  std::vector<Wait> of(const ThreadState &S) const {
+    std::vector<Wait> Found;
+    size_t Depth = S.Stack.size() - 1;
+    while (Depth && T.regionOf(S.Stack[Depth].Site).Model != abi::Paradigm::Mpi)
+      --Depth;
+    if (!Depth)
+      return Found;
+    const Frame &Call = S.Stack[Depth];
+    const auto &[Last, In] = Blocking[S.Info->Number];
+    const std::string &Name = T.regionOf(Call.Site).Name;
+    if (In.Site == Call.Site && In.Entered == Call.Entered)
+      Found.push_back(Last);
+    else if (Name.starts_with("MPI_Wait") || Name.starts_with("MPI_Test"))
+      for (const auto &[Id, Request] : Requests)
+        Found.push_back(Request);
+    for (Wait &W : Found)
+      W.Site = Call.Site;
+    return Found;
+  }
+
+private:
+  Wait waitFor(abi::Awaited What, uint64_t Comm, uint64_t MaybePeer,
+               uint64_t MaybeTag) const {
+    return {What, P.Comms[Comm].Comm,
+            MaybePeer ? T.rankOf(P, Comm, MaybePeer - 1) : None,
+            MaybeTag ? static_cast<uint32_t>(MaybeTag - 1) : None};
+  }
+
+  const Trace &T;
+  const Process &P;
+  /// By thread: the last blocking call's wait, and its frame.
+  std::vector<std::pair<Wait, Frame>> Blocking;
+  std::map<uint64_t, Wait> Requests;
+};
+
+} // namespace instr
+
+#endif

@@ -1,0 +1,129 @@
+// The frame of an API call in the trace, and the records inside it.
+#ifndef INSTR_RUNTIME_DISPATCH_CALLFRAME_H
+#define INSTR_RUNTIME_DISPATCH_CALLFRAME_H
+
+#include "runtime/core/Recorder.h"
+#include "runtime/dispatch/Site.h"
+
+namespace instr::rt {
+
+/// It lasts from construction to destruction. A call reads the clock twice,
+/// however many records describe it.
+class CallFrame {
+public:
+  CallFrame(Site &From, uintptr_t Sp, abi::Role Purpose)
+      : Own{Sp, 0, frameKind(From.Api->Model)} {
+    if (InstrCalls.JoinsFortranFrame) {
+      InstrCalls.JoinsFortranFrame = false;
+      Shown = InstrCalls.FortranFrame;
+      return;
+    }
+    Own.Region = regionOf(From, Purpose);
+    if (!Own.Region || (InstrThread.State == Polling && continuePolls()))
+      return;
+    const uint64_t Previous = InstrThread.Last;
+    if (Recorder Out; Out) {
+      Out.dropFramesBelow(Sp + 1);
+      Out.push(Own);
+      IsOpen = true;
+    }
+    if (InstrCalls.PollRegion == Own.Region && InstrCalls.PollEnd == Previous &&
+        InstrThread.Last - Previous < LongestPollGap)
+      Streak = InstrCalls.PollStreak;
+  }
+  template <class AnyCall>
+  explicit CallFrame(AnyCall &C)
+      : CallFrame(C.From, C.Sp, C.From.Api->Purpose) {}
+  CallFrame(const CallFrame &) = delete;
+  CallFrame &operator=(const CallFrame &) = delete;
+
+  ~CallFrame() {
+    if (!IsOpen ||
+        (FoundNothing && Streak >= PollsBeforeRun && awaitMorePolls()))
+      return;
+    if (Recorder Out(endTime()); Out) {
+      if (Run.More)
+        Out.write(abi::EventKind::Polls, {Run.More, Run.Between});
+      Out.close(
+          [&](const Frame &F) { return F.Sp == Own.Sp && F.Kind == Own.Kind; });
+    }
+    if (FoundNothing) {
+      InstrCalls.PollRegion = Own.Region;
+      InstrCalls.PollEnd = InstrThread.Last;
+      InstrCalls.PollStreak = Streak + 1;
+    }
+  }
+
+  /// A record with the time of the entry, even if written after the real call.
+  [[gnu::always_inline]] void noteAtEntry(abi::EventKind What,
+                                          Fields Values) const {
+    // In a run of polls, that would be the first one's entry.
+    if (!Shown->Run.More || What != abi::EventKind::Await)
+      Shown->note(Recorder::When::WithLast, What, Values);
+  }
+  /// A record with the time of the exit.
+  [[gnu::always_inline]] void noteAtExit(abi::EventKind What, Fields Values) {
+    Shown->note(Shown->endTime(), What, Values);
+  }
+  /// Records a result other than 0, and returns whether it was 0.
+  bool succeeded(int Result) {
+    if (Result)
+      noteAtExit(abi::EventKind::Failed, {static_cast<uint32_t>(Result)});
+    return !Result;
+  }
+  /// The call was a poll, and an unsuccessful one.
+  void foundNothing() { Shown->FoundNothing = true; }
+
+private:
+  /// A run begins only after a few polls, so that a program that is killed is
+  /// not shown in a lone poll that it made long before. The gap is some
+  /// microseconds.
+  static constexpr uint32_t PollsBeforeRun = 3, LongestPollGap = 20000;
+
+  bool continuePolls() {
+    Thread &T = InstrThread;
+    const uint64_t Gap = readTicks() - T.Polls.End;
+    uintptr_t Expected = Polling;
+    if (T.Top->Region != Own.Region || T.Top->Sp != Own.Sp ||
+        Gap >= LongestPollGap ||
+        !__atomic_compare_exchange_n(&T.State, &Expected, Ready, false,
+                                     __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+      return false;
+    Run = {T.Polls.More + 1, T.Polls.Between + Gap};
+    Streak = PollsBeforeRun;
+    return IsOpen = true;
+  }
+  bool awaitMorePolls() {
+    Thread &T = InstrThread;
+    if (T.State != Ready || T.Top->Sp != Own.Sp)
+      return false;
+    T.Polls = {Run.More, Run.Between, readTicks()};
+    keepOrder();
+    T.State = Polling;
+    return true;
+  }
+
+  [[gnu::always_inline]] void note(Recorder::When Time, abi::EventKind What,
+                                   Fields Values) const {
+    if (!IsOpen)
+      return;
+    if (Recorder Out(Time); Out)
+      Out.write(What, Values);
+  }
+  Recorder::When endTime() {
+    const bool First = !HasEnded;
+    HasEnded = true;
+    return First ? Recorder::When::Now : Recorder::When::WithLast;
+  }
+
+  Frame Own;
+  /// The one in the trace: this, or that of the Fortran call that this serves.
+  CallFrame *Shown = this;
+  PollRun Run;
+  uint32_t Streak = 0;
+  bool IsOpen = false, HasEnded = false, FoundNothing = false;
+};
+
+} // namespace instr::rt
+
+#endif

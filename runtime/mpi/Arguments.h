@@ -1,0 +1,151 @@
+// What the MPI families share: reading a call's arguments, and starting
+// operations.
+//
+// Every record but `Await` is written after the real call has succeeded. So a
+// message that was never sent is never in the trace, and we ask MPI only about
+// handles that it has accepted.
+#ifndef INSTR_RUNTIME_MPI_ARGUMENTS_H
+#define INSTR_RUNTIME_MPI_ARGUMENTS_H
+
+#include "runtime/dispatch/Hook.h"
+#include "runtime/mpi/Objects.h"
+#include "runtime/mpi/Requests.h"
+
+namespace instr::rt::mpi {
+
+using namespace abi::arg;
+using abi::EventKind;
+
+template <class Tag, class AnyCall>
+inline constexpr bool Has = std::remove_cvref_t<AnyCall>::template has<Tag>();
+
+/// The argument, as the type that it points to.
+template <class Tag, class T> T *pointer(auto &C) {
+  return static_cast<T *>(C.template getOr<Tag>(nullptr));
+}
+
+/// A count of either width; `Absent` if the call has none.
+template <class Tag> int64_t countOf(auto &C, int Absent = 1) {
+  if constexpr (Has<Big<Tag>, decltype(C)>)
+    return static_cast<int64_t>(C.template get<Big<Tag>>());
+  else
+    return C.template getOr<Tag>(Absent);
+}
+
+inline uint64_t bytesOf(int64_t Items, MPI_Datatype Of) {
+  MPI_Count Size = 0;
+  if (Items > 0)
+    PMPI_Type_size_x(Of, &Size);
+  return static_cast<uint64_t>(Size) * Items;
+}
+
+/// The size of the call's `Count` items of its `Type`.
+uint64_t bytesOf(auto &C) {
+  return bytesOf(countOf<Count>(C), as<MPI_Datatype>(C.template get<Type>()));
+}
+
+inline uint64_t bytesIn(const MPI_Status &Outcome) {
+#ifdef OPEN_MPI
+  // Part of its ABI, and a call would cost as much as all our records.
+  return Outcome._ucount;
+#else
+  MPI_Count Size = 0;
+  PMPI_Get_elements_x(&Outcome, MPI_BYTE, &Size);
+  return static_cast<uint64_t>(std::max<MPI_Count>(Size, 0));
+#endif
+}
+
+/// For a field that is a number plus one; wildcards are negative.
+inline uint64_t maybe(int Number) {
+  return Number < 0 ? abi::NotGiven : static_cast<uint64_t>(Number) + 1;
+}
+
+inline int classOf(int Code) {
+  int Class = MPI_SUCCESS;
+  PMPI_Error_class(Code, &Class);
+  return Class;
+}
+
+Object *commOf(auto &C) {
+  return describe(as<MPI_Comm>(C.template get<Comm>()));
+}
+
+/// Gives the call a status if it ignores its own. Only that tells a message's
+/// true source, tag and size.
+void requireStatus(auto &C, MPI_Status &Own) {
+  if constexpr (Has<Status, decltype(C)>)
+    if (C.template get<Status>() == MPI_STATUS_IGNORE)
+      C.template get<Status>() = &Own;
+}
+
+/// Before a call that may block, says for whom.
+void noteAwait(auto &C, CallFrame &Frame, abi::Awaited What, int Peer,
+               int Tag) {
+  if (const Object *On =
+          find(Comms, wordOf(as<MPI_Comm>(C.template get<Comm>()))))
+    Frame.noteAtEntry(EventKind::Await, {static_cast<uint64_t>(What), On->Id,
+                                         maybe(Peer), maybe(Tag)});
+}
+
+/// Writes the operation's record. With a request, it is remembered until that
+/// ends.
+inline void begin(CallFrame &Frame, const Operation &What,
+                  const MPI_Request *Handle) {
+  if (!What)
+    return;
+  const uint64_t Id = Handle ? remember(Active, wordOf(*Handle), What) : 0;
+  const uint64_t *V = What.Values;
+  if (What.Kind == EventKind::Post)
+    Frame.noteAtEntry(What.Kind, {Id, V[0], V[1], V[2]});
+  else if (What.Kind == EventKind::Send)
+    Frame.noteAtEntry(What.Kind, {V[0], V[1], V[2], V[3], Id});
+  else if (Handle || What.Kind == EventKind::Access)
+    Frame.noteAtEntry(What.Kind, {V[0], V[1], V[2], V[3], V[4], Id});
+  else
+    Frame.noteAtExit(What.Kind, {V[0], V[1], V[2], V[3], V[4]});
+}
+
+/// Room for `Count` items, on the stack if they are few.
+template <class T> class Scratch {
+public:
+  explicit Scratch(int Count)
+      : Bytes(Count > Few ? Count * sizeof(T) : 0),
+        Items(Bytes ? static_cast<T *>(mapMemory(Bytes)) : Near) {}
+  Scratch(const Scratch &) = delete;
+  Scratch &operator=(const Scratch &) = delete;
+  ~Scratch() {
+    if (Bytes)
+      unmapMemory(Items, Bytes);
+  }
+  /// Null if memory has run out.
+  T *data() { return Items; }
+
+private:
+  static constexpr int Few = 256;
+  size_t Bytes;
+  T *Items;
+  T Near[Few];
+};
+
+/// A family whose `describe` is called if the call has succeeded, and has not
+/// been a poll that found nothing.
+template <class Family> struct Described {
+  static int run(auto &C) {
+    CallFrame Frame(C);
+    Family::prepare(C, Frame);
+    const int Result = C.forward();
+    if (!Frame.succeeded(Result))
+      return Result;
+    if (const int *Found = pointer<Flag, int>(C); Found && !*Found)
+      Frame.foundNothing();
+    else
+      Family::describe(C, Frame);
+    return Result;
+  }
+  static void prepare(auto &, CallFrame &) {}
+  static void describe(auto &, CallFrame &) {}
+};
+
+} // namespace instr::rt::mpi
+
+#endif

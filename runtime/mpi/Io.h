@@ -1,0 +1,65 @@
+// The families of MPI-IO.
+#ifndef INSTR_RUNTIME_MPI_IO_H
+#define INSTR_RUNTIME_MPI_IO_H
+
+#include "runtime/core/Process.h"
+#include "runtime/mpi/Arguments.h"
+
+namespace instr::rt::mpi {
+
+namespace family {
+
+struct OpenFile : Described<OpenFile> {
+  static void describe(auto &C, CallFrame &Frame) {
+    Object *Over = commOf(C);
+    const Object *New =
+        Over
+            ? defineOver(*Over, Files, wordOf(*pointer<NewHandle, MPI_File>(C)))
+            : nullptr;
+    if (!New)
+      return;
+    define(abi::CommNameDef{New->Id, pointer<Name, const char>(C)});
+    const int How = C.template get<Mode>();
+    Frame.noteAtExit(
+        EventKind::Open,
+        {New->Id, 0,
+         static_cast<uint64_t>((How & MPI_MODE_WRONLY ? 0 : abi::MayRead) |
+                               (How & MPI_MODE_RDONLY ? 0 : abi::MayWrite) |
+                               (How & MPI_MODE_CREATE ? abi::MayCreate : 0))});
+  }
+};
+
+/// A split collective counts at its beginning, with the bytes asked for.
+template <bool Writes, bool Together>
+struct FileAccess : Described<FileAccess<Writes, Together>> {
+  static int run(auto &C) {
+    MPI_Status Own{};
+    requireStatus(C, Own);
+    return Described<FileAccess>::run(C);
+  }
+  static void describe(auto &C, CallFrame &Frame) {
+    const Object *In = find(Files, C.template get<FileHandle>());
+    if (!In)
+      return;
+    const uint64_t Asked = bytesOf(C);
+    const auto *Outcome = pointer<Status, MPI_Status>(C);
+    const auto *Handle = pointer<Request, MPI_Request>(C);
+    begin(Frame,
+          {EventKind::Io,
+           {In->Id, Writes, Together, Asked,
+            Handle    ? 0
+            : Outcome ? std::min(bytesIn(*Outcome), Asked)
+                      : Asked}},
+          Handle);
+  }
+};
+using ReadAlone = FileAccess<false, false>;
+using ReadTogether = FileAccess<false, true>;
+using WriteAlone = FileAccess<true, false>;
+using WriteTogether = FileAccess<true, true>;
+
+} // namespace family
+
+} // namespace instr::rt::mpi
+
+#endif

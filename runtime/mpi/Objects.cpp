@@ -1,0 +1,211 @@
+#include "runtime/mpi/Objects.h"
+
+#include "runtime/core/Clock.h"
+#include "runtime/core/Process.h"
+#include "runtime/dispatch/AddressMap.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <numeric>
+
+namespace instr::rt::mpi {
+
+using abi::CommKind;
+using abi::CommOrigin;
+
+namespace {
+
+/// A handle keeps its entry when it is freed, since MPI will use it again.
+AddressMap<Object> Known[3];
+std::atomic<bool> Started;
+std::atomic<uint32_t> NextId{1};
+
+/// The other side of a spawn, whose members are numbered from `First`.
+struct Link {
+  Link *Next;
+  MPI_Group Group;
+  uint32_t First;
+};
+std::atomic<Link *> Links;
+std::atomic<uint32_t> NextForeign{abi::FirstForeign};
+
+Object *remember(Space In, uintptr_t Handle, const Object &Description) {
+  const Critical Guard;
+  Object *Entry = Known[In].find(Handle);
+  if (!Entry)
+    Entry = static_cast<Object *>(allocateForever(sizeof(Object)));
+  if (!Entry)
+    return nullptr;
+  *Entry = Description;
+  Known[In].insert(Handle, Entry);
+  return Entry;
+}
+
+void addLink(MPI_Comm Comm) {
+  auto *New = static_cast<Link *>(malloc(sizeof(Link)));
+  if (!New)
+    return;
+  int Size = 0;
+  PMPI_Comm_remote_group(Comm, &New->Group);
+  PMPI_Group_size(New->Group, &Size);
+  New->First = NextForeign.fetch_add(Size);
+  New->Next = Links;
+  while (!Links.compare_exchange_weak(New->Next, New)) {
+  }
+}
+
+/// A group's members, as a `CommDef` has them.
+class Members {
+public:
+  Members() = default;
+  Members(const Members &) = delete;
+  Members &operator=(const Members &) = delete;
+  ~Members() { free(Numbers); }
+
+  void read(MPI_Group Group) {
+    PMPI_Group_size(Group, &Count);
+    Numbers = static_cast<uint32_t *>(calloc(Count + 1, 3 * sizeof(int)));
+    if (!Numbers) {
+      Count = 0;
+      return stopRecording(ENOMEM);
+    }
+    std::fill_n(Numbers, Count, abi::UnknownMember);
+    MPI_Group World = MPI_GROUP_NULL;
+    PMPI_Comm_group(MPI_COMM_WORLD, &World);
+    lookIn(Group, World, 0);
+    PMPI_Group_free(&World);
+    for (const Link *L = Links; L; L = L->Next)
+      lookIn(Group, L->Group, L->First);
+  }
+  void read(MPI_Comm Comm, int (*GetGroup)(MPI_Comm, MPI_Group *)) {
+    MPI_Group Group = MPI_GROUP_NULL;
+    GetGroup(Comm, &Group);
+    read(Group);
+    PMPI_Group_free(&Group);
+  }
+  std::span<const uint32_t> list() const {
+    return {Numbers, static_cast<size_t>(Count)};
+  }
+
+private:
+  void lookIn(MPI_Group Group, MPI_Group Among, uint32_t First) {
+    if (!std::count(Numbers, Numbers + Count, abi::UnknownMember))
+      return;
+    int *Own = reinterpret_cast<int *>(Numbers + Count), *There = Own + Count;
+    std::iota(Own, There, 0);
+    PMPI_Group_translate_ranks(Group, Count, Own, Among, There);
+    for (int I = 0; I < Count; ++I)
+      if (There[I] != MPI_UNDEFINED && Numbers[I] == abi::UnknownMember)
+        Numbers[I] = First + There[I];
+  }
+
+  uint32_t *Numbers = nullptr;
+  int Count = 0;
+};
+
+/// Gives the definition its id; ids must reach the file in order.
+uint32_t defineNext(abi::CommDef Def) {
+  const Critical Guard;
+  Def.Id = NextId++;
+  Def.Ticks = readTicks();
+  define(Def);
+  return Def.Id;
+}
+
+const char *jobName() {
+  for (const char *Variable : {"PMIX_NAMESPACE", "PMI_JOBID"})
+    if (const char *Name = getenv(Variable))
+      return Name;
+  return "";
+}
+
+} // namespace
+
+void start() {
+  const Internal Guard;
+  Object World;
+  PMPI_Comm_rank(MPI_COMM_WORLD, &World.Rank);
+  PMPI_Comm_size(MPI_COMM_WORLD, &World.Size);
+  World.Peers = World.Size;
+  define(abi::RankDef{static_cast<uint32_t>(World.Rank),
+                      static_cast<uint32_t>(World.Size), jobName()});
+  World.Id = defineNext({.Shape = CommKind::World});
+  remember(Comms, wordOf(MPI_COMM_WORLD), World);
+  remember(Comms, wordOf(MPI_COMM_SELF),
+           {defineNext({.Shape = CommKind::Self}), 0, 1, 1});
+  Started = true;
+  MPI_Comm Parent = MPI_COMM_NULL;
+  PMPI_Comm_get_parent(&Parent);
+  defineComm(Parent, CommOrigin::Spawned, 0, 0);
+}
+
+Object *find(Space In, uintptr_t Handle) {
+  Object *Entry = Handle ? Known[In].find(Handle) : nullptr;
+  return Entry && Entry->Id ? Entry : nullptr;
+}
+
+Object *describe(MPI_Comm Comm) {
+  Object *Found = find(Comms, wordOf(Comm));
+  return Found ? Found : defineComm(Comm, CommOrigin::Unseen, 0, 0);
+}
+
+Object *defineComm(MPI_Comm Comm, CommOrigin Origin, uint32_t Parent,
+                   uint32_t Order) {
+  if (Comm == MPI_COMM_NULL)
+    return nullptr;
+  const Internal Guard;
+  if (!Started) {
+    if (static std::atomic<bool> Said; !Said.exchange(true))
+      reportOmission(
+          "Messages are not recorded without MPI_Init, as in MPI sessions");
+    return nullptr;
+  }
+  if (Origin == CommOrigin::Spawning || Origin == CommOrigin::Spawned)
+    addLink(Comm);
+  int IsInter = 0;
+  PMPI_Comm_test_inter(Comm, &IsInter);
+  Members Local, Remote;
+  Local.read(Comm, PMPI_Comm_group);
+  if (IsInter)
+    Remote.read(Comm, PMPI_Comm_remote_group);
+  Object New{.Size = static_cast<int>(Local.list().size()),
+             .Peers =
+                 static_cast<int>((IsInter ? Remote : Local).list().size()),
+             .IsInter = IsInter != 0};
+  PMPI_Comm_rank(Comm, &New.Rank);
+  New.Id = defineNext({0, IsInter ? CommKind::Inter : CommKind::Intra, Parent,
+                       Order, Local.list(), Remote.list(), Origin});
+  return remember(Comms, wordOf(Comm), New);
+}
+
+Object *defineOver(Object &Parent, Space In, uintptr_t Handle) {
+  Object New = Parent;
+  New.Id = defineNext({0, In == Windows ? CommKind::Window : CommKind::File,
+                       Parent.Id, Parent.Children++});
+  return remember(In, Handle, New);
+}
+
+uint32_t defineGroup(MPI_Group Group) {
+  const Internal Guard;
+  Members All;
+  All.read(Group);
+  // A program names the same few groups in every step.
+  static struct {
+    uint64_t Digest;
+    uint32_t Id;
+  } Recent[64];
+  const auto Bytes = std::as_bytes(All.list());
+  uint64_t Digest = 0xcbf29ce484222325;
+  for (const std::byte Byte : Bytes)
+    Digest = (Digest ^ static_cast<uint8_t>(Byte)) * 0x100000001b3;
+  const Critical Lock;
+  auto &Slot = Recent[Digest % std::size(Recent)];
+  if (Slot.Digest != Digest)
+    Slot = {Digest, defineNext({.Shape = CommKind::Group,
+                                .Members = All.list(),
+                                .Origin = CommOrigin::Unseen})};
+  return Slot.Id;
+}
+
+} // namespace instr::rt::mpi
