@@ -21,6 +21,8 @@ enum class ArgClass : char {
   Pointer = 'p',
   /// An MPI handle: a pointer in Open MPI, an int in MPICH.
   Handle = 'h',
+  /// A pointer or a 64-bit integer.
+  Word = 'w',
   Dim3 = '3',
   Rest = '.',
 };
@@ -92,6 +94,20 @@ struct Ident : Ptr {};
 struct Outlined : Ptr {};
 struct Data : Ptr {};
 struct Threads : Int {};
+struct Lower : Ptr {};
+struct Upper : Ptr {};
+struct Stride : Ptr {};
+struct LockAddress : Ptr {};
+struct Task : Ptr {};
+struct Flags : Int {};
+struct Size : Long {};
+struct SharedSize : Long {};
+struct Alignment : Long {};
+struct Copier : Ptr {};
+struct Condition : Bool {};
+struct Dependences : Ptr {};
+
+struct Word : Tagged<uintptr_t, ArgClass::Word> {};
 
 // CUDA
 struct Bytes : Long {};

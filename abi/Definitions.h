@@ -46,8 +46,25 @@ enum class Role : uint8_t {
   Io = 23,
   Tool = 24,
   Processes = 25,
+  Teams = 26,
+  Distribute = 27,
+  Single = 28,
+  Masked = 29,
+  Critical = 30,
+  Ordered = 31,
+  Atomic = 32,
+  Taskwait = 33,
+  Taskgroup = 34,
+  Taskyield = 35,
+  Taskloop = 36,
+  Cancel = 37,
+  /// A call that may wait for a lock, and any other call on one.
+  LockWait = 38,
+  Lock = 39,
+  /// The wait for the values of a single construct.
+  Copyprivate = 40,
 };
-inline constexpr unsigned RoleCount = 26;
+inline constexpr unsigned RoleCount = 41;
 
 enum class FunctionMode : uint8_t { Auto = 0, All = 1, None = 2 };
 
@@ -120,7 +137,12 @@ struct ThreadDef {
   void fields(auto &&Visit) { Visit(Index, Tid, StartTicks); }
 };
 
-enum class OffReason : uint8_t { Overhead = 0, Filter = 1 };
+enum class OffReason : uint8_t {
+  Overhead = 0,
+  Filter = 1,
+  /// Of a loop, which is still recorded: only its chunks are not.
+  FineChunks = 2
+};
 
 /// Later calls of this function are not in the trace.
 struct SwitchedOffDef {

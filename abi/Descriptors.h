@@ -30,8 +30,6 @@ struct RelativeString {
 enum FunctionFlags : uint8_t {
   /// The function calls `Hook` itself; otherwise its guard jumps to it.
   CallsHooks = 1,
-  /// The body of an OpenMP task, which has no name of the user's.
-  TaskBody = 2,
 };
 
 struct FunctionDescriptor {

@@ -112,6 +112,26 @@ enum class EpochStep : uint8_t {
 /// The bits of `Permits`, for a file.
 enum Permit : uint8_t { MayRead = 1, MayWrite = 2, MayCreate = 4 };
 
+/// The bits of a task's `Traits`.
+enum TaskTrait : uint8_t {
+  Undeferred = 1,
+  Untied = 2,
+  Final = 4,
+  Detachable = 8,
+  /// A taskloop's pattern. It never runs; its copies name it when they begin.
+  LoopPattern = 16,
+};
+enum class DependMode : uint8_t { In, Out, MutexInOutSet, InOutSet, AllMemory };
+enum class CancelledConstruct : uint8_t { Parallel, Loop, Sections, Taskgroup };
+
+/// For the fields of a chunk, which may be negative.
+constexpr uint64_t zigzag(int64_t Value) {
+  return static_cast<uint64_t>(Value) << 1 ^ static_cast<uint64_t>(Value >> 63);
+}
+constexpr int64_t unzigzag(uint64_t Value) {
+  return static_cast<int64_t>(Value >> 1 ^ -(Value & 1));
+}
+
 struct Event {
   EventKind Kind;
   uint8_t Count;
@@ -131,8 +151,10 @@ template <class T> T getRaw(const uint8_t *In) {
 }
 
 /// Encodes one event in its shortest form, in at most `MaxRecordSize` bytes.
-inline uint8_t *putEvent(uint8_t *Out, EventKind Kind, uint64_t Delta,
-                         const uint64_t *Fields, unsigned Count) {
+[[gnu::always_inline]] inline uint8_t *putEvent(uint8_t *Out, EventKind Kind,
+                                                uint64_t Delta,
+                                                const uint64_t *Fields,
+                                                unsigned Count) {
   const bool IsExit = Kind == EventKind::Exit;
   if (IsExit || (Kind == EventKind::Enter && Fields[0] <= MaxShortRegion)) {
     if (Delta > (IsExit ? MaxExitDelta : MaxEnterDelta)) {
@@ -145,6 +167,7 @@ inline uint8_t *putEvent(uint8_t *Out, EventKind Kind, uint64_t Delta,
   *Out++ = static_cast<uint8_t>(Count << 3);
   *Out++ = static_cast<uint8_t>(Kind);
   Out = putVarint(Out, Delta);
+#pragma GCC unroll 8
   for (unsigned I = 0; I < Count; ++I)
     Out = putVarint(Out, Fields[I]);
   return Out;

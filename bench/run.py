@@ -9,12 +9,14 @@ import time
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-ROUNDS, CALLS, TRIPS = 15, 2_000_000, 100_000
+ROUNDS, CALLS = 15, 2_000_000
+# Between two cores, costs change from moment to moment; so those rounds are short.
+TURNS, TRIPS = 300, 10_000
 
 
 class Bench:
     def __init__(self, build: Path, work: Path) -> None:
-        self.work = work
+        self.build, self.work = build, work
         self.environment = {
             **os.environ,
             "PATH": f"{build.resolve() / 'bin'}{os.pathsep}{os.environ['PATH']}",
@@ -36,16 +38,22 @@ class Bench:
         self.run(*command)
         return time.perf_counter() - start
 
-    def compare(self, title: str, *command: object) -> None:
-        """Shows a program's rounds, each a floor and a cost in nanoseconds."""
+    def rounds(self, *command: object) -> list[list[float]]:
+        """A program's rounds, each a floor and a cost in nanoseconds."""
         lines = self.run(*command).splitlines()
-        rounds = [[float(word) for word in line.split()] for line in lines]
-        ratios = sorted(cost / floor for floor, cost in rounds)
-        floor, cost = (statistics.median(column) for column in zip(*rounds))
-        print(
-            f"{title:34} {statistics.median(ratios):5.2f} floors"
-            f" ({ratios[0]:.2f} to {ratios[-1]:.2f}): {cost:.1f} ns, floor {floor:.1f}"
-        )
+        return [[float(word) for word in line.split()] for line in lines]
+
+    def compare(self, title: str, *command: object) -> None:
+        show(title, self.rounds(*command))
+
+
+def show(title: str, rounds: list[list[float]]) -> None:
+    low, middle, high = statistics.quantiles(cost / floor for floor, cost in rounds)
+    floor, cost = (statistics.median(column) for column in zip(*rounds))
+    print(
+        f"{title:34} {middle:5.2f} floors"
+        f" ({low:.2f} to {high:.2f}): {cost:.1f} ns, floor {floor:.1f}"
+    )
 
 
 def measure_calls(bench: Bench) -> None:
@@ -67,13 +75,27 @@ def measure_calls(bench: Bench) -> None:
 
 
 def measure_messages(bench: Bench) -> None:
+    if not (bench.build / "lib/instr/libinstr-openmpi.so").exists():
+        print("8-byte message: not measured, since instr was built without Open MPI")
+        return
     bench.run("instr-mpicc", "-O2", HERE / "Message.c", "-o", "message")
-    job = ["mpirun", "-np", "2", "./message", ROUNDS, TRIPS]
+    job = ["mpirun", "-np", "2", "./message", TURNS, TRIPS]
     bench.compare("8-byte message, added one way", "instr", "run", *job)
+
+
+def measure_openmp(bench: Bench) -> None:
+    for library, compiler in ("libomp", "clang-19"), ("libgomp", "gcc"):
+        arguments = [compiler, "-O2", "-fopenmp", HERE / "OpenMP.c", "-o"]
+        bench.run(*arguments, "plain.so", "-shared", "-fPIC")
+        bench.run("instr", "wrap", *arguments, "openmp")
+        for what in "region", "task":
+            job = ["./openmp", "./plain.so", what + "s", TURNS, TRIPS]
+            bench.compare(f"empty {what}, added, {library}", "instr", "run", *job)
 
 
 def measure_start(bench: Bench) -> None:
     """Against a compiler that does nothing, so that the difference stands out."""
+    bench.run("instr-cc", "-O2", HERE / "Call.c", "-o", "call")
     (bench.work / "true-gcc").write_bytes(Path("/bin/true").read_bytes())
     (bench.work / "true-gcc").chmod(0o755)
     bench.environment["INSTR_CC"] = "./true-gcc"
@@ -85,17 +107,23 @@ def measure_start(bench: Bench) -> None:
         print(f"{title + ', added':34} {1e3 * statistics.median(added):5.1f} ms")
 
 
+PARTS = {
+    "calls": measure_calls,
+    "messages": measure_messages,
+    "openmp": measure_openmp,
+    "start": measure_start,
+}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=HERE.parent / "build")
-    build = parser.parse_args().build
-    # Beside the build, since the temporary folder is often not on a disk.
-    with tempfile.TemporaryDirectory(dir=build) as work:
-        bench = Bench(build, Path(work))
-        measure_calls(bench)
-        if (build / "lib/instr/libinstr-openmpi.so").exists():
-            measure_messages(bench)
-        measure_start(bench)
+    parser.add_argument("--only", choices=PARTS, action="append")
+    options = parser.parse_args()
+    for part in options.only or PARTS:
+        # Beside the build, since the temporary folder is often not on a disk.
+        with tempfile.TemporaryDirectory(dir=options.build) as work:
+            PARTS[part](Bench(options.build, Path(work)))
 
 
 if __name__ == "__main__":

@@ -14,7 +14,8 @@ int checkCommand(const Words &Given) {
       "  instr check instr-000"};
   const Trace T = openOperand(parseArguments(S, Given));
   const Survey Run = survey(T, {}, [&](const Process &P) {
-    Visitor Nothing;
+    struct Idle final : Visitor {
+    } Nothing;
     return replay(T, P, Nothing);
   });
   for (const std::string &Fault : Run.Faults)

@@ -54,7 +54,8 @@ Syntax runSyntax(RunOptions &Into) {
         [&](auto &Text) { Into.Filter = Text; }},
        {"max-size", "SIZE", "stop recording a process at this size, such as 2G",
         [&](auto &Text) {
-          if ((Into.MaxSize = parseSize(Text)) < SmallestSize)
+          Into.MaxSize = parseSize(Text);
+          if (Into.MaxSize < SmallestSize)
             throw UsageError("the least is 256K");
         }},
        {"clock", "auto|monotonic",

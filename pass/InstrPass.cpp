@@ -63,19 +63,19 @@ bool instrument(Function &F, Descriptors &Emitter) {
         F, F, F.getName() + " not instrumented: " + Reason);
     return false;
   }
-  const uint8_t Flags = isTaskBody(F) ? abi::TaskBody : 0;
+
   const char *Reason = reasonToCallHooks(F);
   if (!Reason) {
     if (const std::optional<uint16_t> Words = countStackWords(F)) {
       remark<OptimizationRemark>(F, F, F.getName() + " instrumented");
-      addGuard(F, *Emitter.forFunction(F, Flags, *Words));
+      addGuard(F, *Emitter.forFunction(F, 0, *Words));
       return true;
     }
     Reason = "its arguments are too large to copy";
   }
   remark<OptimizationRemark>(
       F, F, F.getName() + " instrumented with hook calls, because " + Reason);
-  addHookCalls(F, *Emitter.forFunction(F, Flags | abi::CallsHooks, 0));
+  addHookCalls(F, *Emitter.forFunction(F, abi::CallsHooks, 0));
   return true;
 }
 

@@ -86,5 +86,5 @@ config.substitutions += [
     ("%faithful", f"{sys.executable} {source}/tools/faithful.py"),
     ("%paths", f"{sys.executable} {source}/tools/paths.py"),
     ("%otf2", f"{sys.executable} {source}/tools/otf2_check.py"),
-    ("%record", "rm -rf trace && instr run -o trace --functions all --"),
+    ("%record", "rm -rf trace && timeout 120 instr run -o trace --functions all --"),
 ]

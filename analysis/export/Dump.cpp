@@ -4,7 +4,7 @@
 #include "analysis/model/Replay.h"
 #include "analysis/render/Format.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sstream>
 
 namespace instr {
@@ -17,45 +17,74 @@ std::string named(std::span<const char *const> Names, uint64_t Value) {
   return Value < Names.size() ? Names[Value] : std::to_string(Value);
 }
 
-class Dumper : public Visitor {
+class Dumper final : public Visitor {
 public:
-  static constexpr bool InterleavesAll = true;
+  static constexpr Interleaving Orders = Interleaving::Functions;
 
   Dumper(const Trace &T, const Process &P, const Selection &Only, FILE *Out)
       : T(T), P(P), Only(Only), WantedSites(Only.sitesOf(T)), Out(Out) {}
 
-  void enter(const ThreadState &S, Frame &F, bool IsCall, Time Now) {
+  void enter(const ThreadState &S, Frame &F, bool IsCall, Time Now) override {
     F.Node = S.Stack.back().Node + 1;
     if (!WantedSites[F.Site])
       return;
     const Region &R = T.regionOf(F.Site);
     const bool IsApiCall =
-        R.Model == abi::Paradigm::Mpi || R.Model == abi::Paradigm::Cuda;
+        R.Model != abi::Paradigm::User && !R.Name.starts_with("!$omp");
     line(S, Now,
          fmt::format("{} {}{}", IsCall ? "enter" : "resume", R.Name,
                      IsApiCall ? " at " + T.Sites[F.Site].Position : ""));
   }
-  void leave(const ThreadState &S, const Frame &F, Time Now) {
+  void leave(const ThreadState &S, const Frame &F, Time Now) override {
     if (WantedSites[F.Site])
       line(S, Now, "exit " + T.regionOf(F.Site).Name);
   }
-  void fork(const ThreadState &S, const Team &Of, Time Now) {
+  void fork(const ThreadState &S, const Team &Of, Time Now) override {
     line(S, Now, fmt::format("fork team={} level={}", Of.Ordinal, Of.Level));
   }
-  void teamBegin(const ThreadState &S, const Team &Of, uint32_t Number,
-                 Time Now) {
+  void teamBegin(const ThreadState &S, const Team &Of, Time Now) override {
     line(S, Now,
-         fmt::format("team-begin team={} member={}", Of.Ordinal, Number));
+         fmt::format("team-begin team={} member={}", Of.Ordinal,
+                     S.Numbers.back()));
   }
-  void teamEnd(const ThreadState &S, const Team &Of, Time Now) {
+  void teamEnd(const ThreadState &S, const Team &Of, Time Now) override {
     line(S, Now, fmt::format("team-end team={}", Of.Ordinal));
   }
-  void join(const ThreadState &S, const Team &Of, Time Now) {
+  void join(const ThreadState &S, const Team &Of, Time Now) override {
     line(S, Now,
          fmt::format("join team={} size={}", Of.Ordinal, Of.Members.size()));
   }
 
-  void event(const ThreadState &S, const abi::Event &E, Time Now) {
+  void task(const ThreadState &S, const Task &Of, TaskStep Step,
+            Time Now) override {
+    constexpr const char *Steps[] = {"create",  "loop",    "start",
+                                     "suspend", "resume",  "detach",
+                                     "end",     "discard", "cut-short"};
+    if (!WantedSites[Of.Site] || Step == TaskStep::Loop)
+      return;
+    std::string Text =
+        fmt::format("task-{} id={}", Steps[static_cast<int>(Step)], Of.Ordinal);
+    if (Step == TaskStep::Create) {
+      constexpr const char *Traits[] = {" undeferred", " untied", " final",
+                                        " detachable"};
+      Text +=
+          fmt::format(" of={} at {}{}", Of.Parent, T.Sites[Of.Site].Position,
+                      Of.Pattern ? " taskloop" : "");
+      for (unsigned Bit = 0; Bit < std::size(Traits); ++Bit)
+        Text += Of.Traits >> Bit & 1 ? Traits[Bit] : "";
+    }
+    line(S, Now, Text);
+  }
+
+  void dependence(const ThreadState &S, const Task &Earlier, const Task &Later,
+                  Time Now) override {
+    if (WantedSites[Earlier.Site])
+      line(S, Now,
+           fmt::format("task-edge from={} to={}", Earlier.Ordinal,
+                       Later.Ordinal));
+  }
+
+  void event(const ThreadState &S, const abi::Event &E, Time Now) override {
     if (S.Stack.back().Site != None && !WantedSites[S.Stack.back().Site])
       return;
     std::string Text = abi::eventInfo(E.Kind).Text;
@@ -107,7 +136,30 @@ private:
     constexpr const char *Directions[] = {"host-to-host", "host-to-device",
                                           "device-to-host", "device-to-device",
                                           "default"};
+    constexpr const char *Modes[] = {"in", "out", "mutexinoutset", "inoutset",
+                                     "all-memory"};
+    constexpr const char *Constructs[] = {"parallel", "for", "sections",
+                                          "taskgroup"};
     const uint64_t Value = E[Index];
+    if (E.Kind == EventKind::Chunk) {
+      if (Index >= E.Count || Name == "unsigned")
+        return "";
+      if (Name == "more" || Name == "stride")
+        return std::to_string(Value);
+      const int64_t Bound = abi::unzigzag(Value);
+      return E[abi::field::Chunk::Unsigned]
+                 ? std::to_string(static_cast<uint64_t>(Bound))
+                 : std::to_string(Bound);
+    }
+    // The runtime's id is not the one that the dump shows.
+    if (Name == "task")
+      return "";
+    if (Name == "mode")
+      return named(Modes, Value);
+    if (Name == "construct")
+      return named(Constructs, Value);
+    if (Name == "comm" && !Value)
+      return "unknown";
     if (Name == "comm") {
       const uint32_t Id = P.Comms[Value].Comm;
       return T.Comms[Id].Shape == abi::CommKind::World ? "world"
@@ -121,7 +173,8 @@ private:
          (Name == "bytes" && E.Kind == EventKind::Done)))
       return "";
     if (Name.ends_with("peer")) {
-      const uint32_t Rank = T.rankOf(P, E[Index - 1], Value - IsMaybe);
+      const uint32_t Rank =
+          E[Index - 1] ? T.rankOf(P, E[Index - 1], Value - IsMaybe) : None;
       return Rank == None ? "unknown" : std::to_string(Rank);
     }
     if (IsMaybe)
@@ -142,14 +195,28 @@ private:
                                                  : std::to_string(Value);
   }
 
+  /// Where in the tree of teams and tasks the thread is.
+  static std::string context(const ThreadState &S) {
+    const Team *In = S.Teams.empty() ? nullptr : S.Teams.back().get();
+    std::string Text = fmt::format("  [thread={} level={}",
+                                   In && !In->IsLeague ? S.Numbers.back() : 0,
+                                   In ? In->Level : 0);
+    if (In && !In->Ancestors.empty())
+      Text += fmt::format(" ancestors={}", fmt::join(In->Ancestors, ","));
+    Text += fmt::format(" task={}", S.task().Ordinal);
+    return Text + (S.task().Parent == UINT64_MAX
+                       ? "]"
+                       : fmt::format(" parent={}]", S.task().Parent));
+  }
+
   void line(const ThreadState &S, Time Now, const std::string &Text) {
     if (!Only.containsTime(Now) || !Only.Threads.contains(S.Info->Number))
       return;
     constexpr uint32_t DeepestIndent = 40;
-    fmt::print(Out, "{}.{:09} {}.{} {:{}}{}\n", Now / 1000000000,
+    fmt::print(Out, "{}.{:09} {}.{} {:{}}{}{}\n", Now / 1000000000,
                Now % 1000000000, P.Rank, S.Info->Number, "",
                2 * std::min(S.Stack.back().Node, DeepestIndent),
-               printable(Text));
+               printable(Text), P.UsesOpenMP ? context(S) : "");
   }
 
   const Trace &T;

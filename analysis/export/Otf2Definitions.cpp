@@ -33,11 +33,28 @@ OTF2_RegionRole roleOf(abi::Role Purpose) {
   case Role::Io:
     return OTF2_REGION_ROLE_FILE_IO;
   case Role::Parallel:
+  case Role::Teams:
     return OTF2_REGION_ROLE_PARALLEL;
   case Role::Loop:
+  case Role::Distribute:
     return OTF2_REGION_ROLE_LOOP;
   case Role::Sections:
     return OTF2_REGION_ROLE_SECTIONS;
+  case Role::Single:
+    return OTF2_REGION_ROLE_SINGLE;
+  case Role::Masked:
+    return OTF2_REGION_ROLE_MASTER;
+  case Role::Critical:
+    return OTF2_REGION_ROLE_CRITICAL_SBLOCK;
+  case Role::Ordered:
+    return OTF2_REGION_ROLE_ORDERED_SBLOCK;
+  case Role::Atomic:
+    return OTF2_REGION_ROLE_ATOMIC;
+  case Role::Taskwait:
+  case Role::Taskgroup:
+    return OTF2_REGION_ROLE_TASK_WAIT;
+  case Role::Taskloop:
+    return OTF2_REGION_ROLE_TASK_CREATE;
   case Role::ImplicitBarrier:
     return OTF2_REGION_ROLE_IMPLICIT_BARRIER;
   case Role::Task:
@@ -48,6 +65,9 @@ OTF2_RegionRole roleOf(abi::Role Purpose) {
     return OTF2_REGION_ROLE_DEALLOCATE;
   case Role::Transfer:
     return OTF2_REGION_ROLE_DATA_TRANSFER;
+  case Role::LockWait:
+  case Role::Lock:
+  case Role::Copyprivate:
   case Role::Launch:
   case Role::Synchronize:
   case Role::Reduction:

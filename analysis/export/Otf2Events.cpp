@@ -7,50 +7,67 @@ namespace instr {
 
 namespace {
 
-class EventWriter : public Visitor {
+class EventWriter final : public Visitor {
 public:
   EventWriter(OTF2_Archive *Archive, const Trace &T, const Process &P,
               Otf2Plan &Plan)
       : Archive(Archive), T(T), P(P), Plan(Plan), Writers(P.Threads.size()),
         Written(P.Threads.size()), Mpi(T, P, Plan) {}
 
-  void beginThread(const ThreadState &S, Time) {
+  void beginThread(const ThreadState &S, Time) override {
     Writers[S.Info->Number] =
         check(OTF2_Archive_GetEvtWriter(Archive, locationOf(S)));
   }
-  void endThread(const ThreadState &S, Time) {
+  void endThread(const ThreadState &S, Time) override {
     check(OTF2_EvtWriter_GetNumberOfEvents(to(S),
                                            &Plan.EventCounts[locationOf(S)]));
     check(OTF2_Archive_CloseEvtWriter(Archive, to(S)));
+    Writers[S.Info->Number] = nullptr;
   }
-  void enter(const ThreadState &S, Frame &F, bool, Time Now) {
+  void enter(const ThreadState &S, Frame &F, bool, Time Now) override {
     check(OTF2_EvtWriter_Enter(to(S), nullptr, at(S, Now),
                                T.Sites[F.Site].Region));
   }
-  void leave(const ThreadState &S, const Frame &F, Time Now) {
+  void leave(const ThreadState &S, const Frame &F, Time Now) override {
     check(OTF2_EvtWriter_Leave(to(S), nullptr, at(S, Now),
                                T.Sites[F.Site].Region));
   }
-  void fork(const ThreadState &S, const Team &Of, Time Now) {
+  void fork(const ThreadState &S, const Team &Of, Time Now) override {
     const size_t Size = Plan.TeamComms[teamOf(Of)].Locations.size();
     check(OTF2_EvtWriter_ThreadFork(to(S), nullptr, at(S, Now),
                                     OTF2_PARADIGM_OPENMP,
                                     std::max<size_t>(Of.Requested, Size)));
   }
-  void join(const ThreadState &S, const Team &, Time Now) {
+  void join(const ThreadState &S, const Team &, Time Now) override {
     check(OTF2_EvtWriter_ThreadJoin(to(S), nullptr, at(S, Now),
                                     OTF2_PARADIGM_OPENMP));
   }
-  void teamBegin(const ThreadState &S, const Team &Of, uint32_t, Time Now) {
+  void teamBegin(const ThreadState &S, const Team &Of, Time Now) override {
     check(OTF2_EvtWriter_ThreadTeamBegin(to(S), nullptr, at(S, Now),
                                          Plan.MpiComms + teamOf(Of)));
   }
-  void teamEnd(const ThreadState &S, const Team &Of, Time Now) {
+  void teamEnd(const ThreadState &S, const Team &Of, Time Now) override {
     check(OTF2_EvtWriter_ThreadTeamEnd(to(S), nullptr, at(S, Now),
                                        Plan.MpiComms + teamOf(Of)));
   }
 
-  void event(const ThreadState &S, const abi::Event &E, Time Now) {
+  void task(const ThreadState &S, const Task &Of, TaskStep Step,
+            Time Now) override {
+    if (Step == TaskStep::Create)
+      writeTask(OTF2_EvtWriter_ThreadTaskCreate, S, Of, Now);
+    else if (Step == TaskStep::Start || Step == TaskStep::Resume)
+      writeTask(OTF2_EvtWriter_ThreadTaskSwitch, S, Of, Now);
+    else if (Step >= TaskStep::End)
+      writeTask(OTF2_EvtWriter_ThreadTaskComplete, S, Of, Now);
+  }
+
+  void taskReturn(const ThreadState &S, Time Now) override {
+    writeTask(OTF2_EvtWriter_ThreadTaskSwitch, S, S.task(), Now);
+  }
+
+  void event(const ThreadState &S, const abi::Event &E, Time Now) override {
+    if (E.Kind == abi::EventKind::Acquire || E.Kind == abi::EventKind::Release)
+      return writeLock(S, E, Now);
     const Time Began = at(S, S.Last);
     Mpi.write(to(S), E, Began, at(S, Now));
   }
@@ -66,6 +83,47 @@ private:
   Time at(const ThreadState &S, Time When) {
     return Written[S.Info->Number] = std::max(Written[S.Info->Number], When);
   }
+  /// Generation 0 is the implicit task. A task outside every team has one of
+  /// its creator alone.
+  void writeTask(auto Write, const ThreadState &S, const Task &Of, Time Now) {
+    const uint32_t Comm =
+        Of.In ? teamOf(*Of.In) : Plan.LoneTeams[P.Rank].at(Of.Creator);
+    const std::vector<uint64_t> &Members = Plan.TeamComms[Comm].Locations;
+    const uint32_t Creator =
+        std::min<size_t>(Of.CreatorNumber, Members.size() - 1);
+    check(Write(to(S), nullptr, at(S, Now), Plan.MpiComms + Comm, Creator,
+                Of.IsImplicit ? 0 : 1 + Of.Ordinal % UINT32_MAX));
+  }
+
+  /// Only the outermost use of a nestable lock counts. Overhead control may
+  /// have left out either record of a pair.
+  void writeLock(const ThreadState &S, const abi::Event &E, Time Now) {
+    Lock &L = Locks.try_emplace(E[0], Lock{static_cast<uint32_t>(Locks.size())})
+                  .first->second;
+    const bool Acquires = E.Kind == abi::EventKind::Acquire;
+    if (L.Holder == S.Info->Number)
+      L.Depth += Acquires ? 1 : -1;
+    if (L.Holder != None && (!L.Depth || L.Holder != S.Info->Number))
+      release(L, Now);
+    if (!Acquires || L.Holder != None)
+      return;
+    L = {L.Id, L.Order + 1, S.Info->Number, 1};
+    check(OTF2_EvtWriter_ThreadAcquireLock(
+        to(S), nullptr, at(S, Now), OTF2_PARADIGM_OPENMP, L.Id, L.Order));
+  }
+
+  struct Lock {
+    uint32_t Id, Order = 0, Holder = None;
+    int Depth = 0;
+  };
+  void release(Lock &L, Time Now) {
+    if (OTF2_EvtWriter *Out = Writers[L.Holder])
+      check(OTF2_EvtWriter_ThreadReleaseLock(
+          Out, nullptr, Written[L.Holder] = std::max(Written[L.Holder], Now),
+          OTF2_PARADIGM_OPENMP, L.Id, L.Order));
+    L.Holder = None;
+  }
+
   uint32_t teamOf(const Team &Of) const {
     return Plan.Teams[P.Rank].at(Of.Ordinal);
   }
@@ -78,6 +136,8 @@ private:
   std::vector<OTF2_EvtWriter *> Writers;
   std::vector<Time> Written;
   MpiRecordWriter Mpi;
+  /// By address.
+  std::unordered_map<uint64_t, Lock> Locks;
 };
 
 } // namespace

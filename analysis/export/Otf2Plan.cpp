@@ -10,15 +10,24 @@ namespace instr {
 namespace {
 
 /// Finds each team's threads, in the order of their numbers in it.
-struct TeamCollector : Visitor {
+struct TeamCollector final : Visitor {
   struct Instance {
     uint64_t Parent;
     const std::vector<uint32_t> *Threads;
   };
   std::vector<Instance> Teams;
   std::set<std::vector<uint32_t>> Lists;
+  std::set<uint32_t> Lone;
 
-  void teamEnd(const ThreadState &S, const Team &Of, Time) {
+  void task(const ThreadState &, const Task &Of, TaskStep, Time) override {
+    if (!Of.In)
+      Lone.insert(Of.Creator);
+  }
+  void taskReturn(const ThreadState &S, Time Now) override {
+    task(S, S.task(), TaskStep::Resume, Now);
+  }
+
+  void teamEnd(const ThreadState &S, const Team &Of, Time) override {
     if (Of.Primary != None && Of.Primary != S.Info->Number)
       return;
     std::vector<Team::Member> Members = Of.Members;
@@ -62,7 +71,13 @@ Otf2Plan planOtf2(const Trace &T) {
   });
 
   Plan.Teams.resize(T.Ranks);
+  Plan.LoneTeams.resize(T.Ranks);
   for (uint32_t Rank = 0; Rank < T.Ranks; ++Rank) {
+    for (const uint32_t Number : Found[Rank].Lone) {
+      Plan.LoneTeams[Rank][Number] = Plan.TeamComms.size();
+      Plan.TeamComms.push_back(
+          {{Plan.FirstLocation[Rank] + Number}, OTF2_UNDEFINED_COMM});
+    }
     std::vector<uint32_t> &Teams = Plan.Teams[Rank];
     std::map<std::pair<OTF2_CommRef, const void *>, uint32_t> Known;
     for (const TeamCollector::Instance &Of : Found[Rank].Teams) {

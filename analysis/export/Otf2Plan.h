@@ -4,6 +4,7 @@
 
 #include "analysis/model/Survey.h"
 
+#include <map>
 #include <otf2/otf2.h>
 
 namespace instr {
@@ -33,6 +34,8 @@ struct Otf2Plan {
   std::vector<TeamComm> TeamComms;
   /// By rank and `Team::Ordinal`: an index into `TeamComms`.
   std::vector<std::vector<uint32_t>> Teams;
+  /// By rank and thread, likewise: for the thread's tasks outside every team.
+  std::vector<std::map<uint32_t, uint32_t>> LoneTeams;
 };
 
 /// A team's first record must name all its members, so this reads the events of

@@ -33,12 +33,12 @@ bool waitsForAll(const abi::Event &E) {
           (Op == Allreduce || Op == Allgather || Op == Alltoall));
 }
 
-struct Collector : Visitor {
+struct Collector final : Visitor {
   Collector(const Trace &T, const Process &P,
             const std::vector<uint32_t> &HostOf)
       : T(T), P(P), HostOf(HostOf) {}
 
-  void event(const ThreadState &S, const abi::Event &E, Time Now) {
+  void event(const ThreadState &S, const abi::Event &E, Time Now) override {
     const Time Entered = S.Stack.back().Entered;
     if (E.Kind == EventKind::Post)
       Posted[E[field::Post::Request]] = Posts++;

@@ -41,7 +41,7 @@ Correction ClockFit::fitHost(uint32_t Host,
     double When, Value;
   };
   std::vector<Bound> AtLeast, AtMost;
-  double First = INFINITY, Last = -INFINITY;
+  double First = HUGE_VAL, Last = -HUGE_VAL;
   const auto Add = [&](std::vector<Bound> &To, double Own, double Others) {
     To.push_back({Own, Others - Own});
     First = std::min(First, Own);

@@ -28,12 +28,17 @@ bool EventCursor::nextChunk() {
 
 bool EventCursor::checkReferences() {
   const abi::Event &E = Current;
+  if (E.Kind == EventKind::TaskCreate || E.Kind == EventKind::TaskBegin) {
+    LastTask += abi::unzigzag(E[field::TaskBegin::Task]);
+    Current.Fields[field::TaskBegin::Task] = LastTask;
+  }
   const auto IsComm = [&](uint64_t Id) { return Id && Id < P.Comms.size(); };
   const auto IsPeer = [&](uint64_t Comm, uint64_t Peer) {
     return IsComm(Comm) &&
            Peer < std::max<size_t>(T.peersOf(P, Comm).size(), 1);
   };
-  if (abi::eventInfo(E.Kind).Effect == abi::StackEffect::Push) {
+  if (abi::eventInfo(E.Kind).Effect == abi::StackEffect::Push ||
+      E.Kind == EventKind::TaskCreate) {
     const bool OpensTeam =
         E.Kind == EventKind::Fork || E.Kind == EventKind::TeamBegin;
     if (!isRegion(E[0]) ||
@@ -58,7 +63,7 @@ bool EventCursor::checkReferences() {
       return IsComm(E[field::Collective::Comm]);
     // Its arguments have not been checked by MPI yet.
     case EventKind::Await:
-      return IsComm(E[field::Await::Comm]);
+      return E[field::Await::Comm] < P.Comms.size();
     case EventKind::Open:
     case EventKind::Close:
       return IsA(E[0], Window) || IsA(E[0], File);

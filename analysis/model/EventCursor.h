@@ -45,6 +45,7 @@ private:
   ChunkReader Chunks;
   const uint8_t *Next = nullptr, *End = nullptr;
   uint64_t Ticks;
+  uint64_t LastTask = 0;
   bool Stopped = false;
   abi::Event Current{};
   std::string Fault;

@@ -46,6 +46,8 @@ std::string demangle(std::string_view Symbol) {
 std::string plainApiName(std::string_view Symbol) {
   if (Symbol.starts_with("__cuda"))
     Symbol.remove_prefix(2);
+  if (Symbol.starts_with("omp_") && Symbol.ends_with('_'))
+    Symbol.remove_suffix(1);
   for (const std::string_view Suffix : {"_ptsz", "_ptds", "_v2"})
     if (Symbol.ends_with(Suffix))
       Symbol.remove_suffix(Suffix.size());

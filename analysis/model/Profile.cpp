@@ -12,7 +12,7 @@ namespace {
 
 namespace field = abi::field;
 
-class ProcessProfiler : public Visitor {
+class ProcessProfiler final : public Visitor {
 public:
   ProcessProfiler(const Trace &T, const Process &P, const Selection &Only,
                   const std::vector<bool> &WantedSites)
@@ -22,22 +22,22 @@ public:
       WantedThreads.push_back(Only.Threads.contains(Of.Number));
   }
 
-  void enter(const ThreadState &S, Frame &F, bool IsCall, Time Now) {
+  void enter(const ThreadState &S, Frame &F, bool IsCall, Time Now) override {
     // Between parallel regions a worker is idle.
     if (!S.IsWorker || S.Stack.size() > 1)
       charge(S, S.Stack.back(), Now);
     Tree.descend(F);
     Tree.Nodes[F.Node].Calls += IsCall && isWanted(S, Now);
   }
-  void leave(const ThreadState &S, const Frame &F, Time Now) {
+  void leave(const ThreadState &S, const Frame &F, Time Now) override {
     charge(S, F, Now);
   }
-  void endThread(const ThreadState &S, Time Now) {
+  void endThread(const ThreadState &S, Time Now) override {
     if (!S.IsWorker && (S.Info->IsMain || S.Info->Stream.Header.ClosedTicks))
       charge(S, S.Stack.back(), Now);
   }
 
-  void event(const ThreadState &S, const abi::Event &E, Time Now) {
+  void event(const ThreadState &S, const abi::Event &E, Time Now) override {
     const Frame &In = S.Stack.back();
     if (E.Kind == abi::EventKind::Polls)
       addPolls(S, E, Now);
@@ -192,10 +192,23 @@ Category categoryOf(const Region &R) {
     return Category::Mpi;
   if (R.Model == abi::Paradigm::Cuda)
     return Category::Cuda;
-  const bool Waits = R.Purpose == abi::Role::Barrier ||
-                     R.Purpose == abi::Role::ImplicitBarrier ||
-                     R.Purpose == abi::Role::Reduction;
-  return Waits ? Category::OpenMP : Category::Compute;
+  switch (R.Purpose) {
+    using enum abi::Role;
+  case Barrier:
+  case ImplicitBarrier:
+  case Reduction:
+  case Copyprivate:
+  case Taskwait:
+  case Taskgroup:
+  case Taskyield:
+  case Taskloop:
+    return Category::OpenMP;
+  case LockWait:
+  case Lock:
+    return Category::Locks;
+  default:
+    return Category::Compute;
+  }
 }
 
 std::string_view mpiCategoryOf(const Region &R) {

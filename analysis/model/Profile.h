@@ -34,8 +34,8 @@ private:
   size_t Count = 0;
 };
 
-enum class Category : uint8_t { Compute, Mpi, OpenMP, Cuda };
-inline constexpr size_t CategoryCount = 4;
+enum class Category : uint8_t { Compute, Mpi, OpenMP, Cuda, Locks };
+inline constexpr size_t CategoryCount = 5;
 /// The time in a parallel region or loop itself is the program's computing.
 Category categoryOf(const Region &R);
 

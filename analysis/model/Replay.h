@@ -2,46 +2,29 @@
 //
 // This is the one place that knows what the records mean for the stack. It adds
 // what the runtime cannot see (the barrier that ends a parallel region, and the
-// path by which a worker came into it), and it closes what a sudden end left
-// open. Memory follows the open frames and teams, not the trace's length.
+// path by which a worker or a task came to be), and it closes what a sudden end
+// left open. Memory follows the open frames, teams and tasks, not the trace's
+// length.
 #ifndef INSTR_ANALYSIS_MODEL_REPLAY_H
 #define INSTR_ANALYSIS_MODEL_REPLAY_H
 
 #include "analysis/model/EventCursor.h"
-#include "analysis/model/Visitor.h"
+#include "analysis/model/Tasks.h"
 
 #include <algorithm>
 #include <queue>
-#include <unordered_map>
 
 namespace instr {
 
-template <class V> class Replay {
+/// All but the loop over function events, which is compiled for each visitor.
+class ReplayBase {
 public:
-  Replay(const Trace &T, const Process &P, V &Visit)
-      : T(T), P(P), Visit(Visit), Lanes(P.Threads.size()) {}
+  ReplayResult run();
 
-  ReplayResult run() {
-    Result.End = std::max(P.Start, P.KnownEnd);
-    for (const Thread &Of : P.Threads)
-      Queue.push({Of.IsMain ? P.Start : P.ToTime(Of.StartTicks), 0, Of.Number});
-    while (!Queue.empty()) {
-      const uint32_t Number = Queue.top().Thread;
-      Queue.pop();
-      advance(Number);
-    }
-    std::vector<const ThreadState *> Alive;
-    Alive.reserve(Lanes.size());
-    for (const auto &L : Lanes)
-      Alive.push_back(L.get());
-    Visit.endProcess(Alive, Result.End);
-    for (auto &L : Lanes)
-      if (L)
-        finish(L, Result.End);
-    return std::move(Result);
-  }
+protected:
+  ReplayBase(const Trace &T, const Process &P, Visitor &Visit);
+  ~ReplayBase() = default;
 
-private:
   using Kind = Frame::Kind;
   using EventKind = abi::EventKind;
 
@@ -55,247 +38,106 @@ private:
     uint64_t Depth = 0;
     /// Frames of kind `WorkerWaiting`.
     uint32_t Waiting = 0;
+    /// The ordinal of the last team that it has worked for.
+    uint64_t LastTeam = UINT64_MAX;
   };
 
-  /// When a thread is next due. At equal times forks come first and joins last.
+  /// Runs one thread until another's turn comes, or to the end of its events.
+  virtual void advance(Lane &L) = 0;
+  /// Returns false, having queued the thread, if another must go first.
+  bool applyInTurn(Lane &L, const abi::Event &E, Time Now);
+
+  template <class V>
+  [[gnu::always_inline]] static void push(V &To, Lane &L, Frame New,
+                                          uint32_t SiteId, Kind Is, bool IsCall,
+                                          Time Now) {
+    New.Site = SiteId;
+    New.Is = Is;
+    New.Entered = Now;
+    To.enter(L, New, IsCall, Now);
+    L.Stack.push_back(New);
+    L.Last = Now;
+  }
+
+  template <class V>
+  [[gnu::always_inline]] static void pop(V &To, Lane &L, Time Now) {
+    const Frame Old = L.Stack.back();
+    L.Stack.pop_back();
+    To.leave(L, Old, Now);
+    L.Last = Now;
+  }
+
+  const Process &P;
+  /// By the process's own region id: `Plain` or `Call`.
+  std::vector<Kind> Kinds;
+  ReplayResult Result;
+
+private:
+  /// When a thread is next due. At equal times, what must have come first does.
   struct Turn {
     Time When;
     uint32_t Priority, Thread;
     auto operator<=>(const Turn &) const = default;
   };
-
-  /// Runs one thread until another's turn comes.
-  void advance(uint32_t Number) {
-    const Thread &Of = P.Threads[Number];
-    std::unique_ptr<Lane> &Slot = Lanes[Number];
-    if (!Slot) {
-      Slot = std::make_unique<Lane>(T, P, Of);
-      Slot->Info = &Of;
-      Slot->Stack.emplace_back();
-      Slot->Last = Of.IsMain ? P.Start : P.ToTime(Of.StartTicks);
-      Visit.beginThread(*Slot, Slot->Last);
-      Slot->HasEvent = Slot->Events.next();
-    }
-    Lane &L = *Slot;
-    const auto MustWait = [&](const Turn &Mine) {
-      if (Queue.empty() || Mine < Queue.top())
-        return false;
-      Queue.push(Mine);
-      return true;
-    };
-    const Clock ToTime = P.ToTime;
-    for (; L.HasEvent; L.HasEvent = L.Events.next()) {
-      const abi::Event &E = L.Events.event();
-      const Time Now = std::max(ToTime(L.Events.ticks()), L.Last);
-      const bool IsLocal = !V::InterleavesAll && !L.Waiting;
-      if (IsLocal && E.Kind == EventKind::Enter) {
-        push(L, L.Stack.back(), P.Sites[E.Fields[0]], Kind::Plain, true, Now);
-        ++L.Depth;
-      } else if (IsLocal && E.Kind == EventKind::Exit && L.Depth &&
-                 L.Stack.back().Is == Kind::Plain) {
-        pop(L, Now);
-        --L.Depth;
-      } else {
-        const uint32_t Priority = E.Kind == EventKind::Fork   ? 0
-                                  : E.Kind == EventKind::Join ? 2
-                                                              : 1;
-        if (MustWait({Now, Priority, Number}))
-          return;
-        apply(L, E, Now);
-      }
-      ++Result.Events;
-    }
-
-    Result.End = std::max(Result.End, L.Last);
-    const uint64_t Closed = Of.Stream.Header.ClosedTicks;
-    // What a damaged thread did after its last event is not known.
-    const bool IsDamaged = !L.Events.fault().empty();
-    if (!IsDamaged && (!Closed || Closed > P.LastTicks))
-      return;
-    const Time End = IsDamaged ? L.Last : std::max(ToTime(Closed), L.Last);
-    if (!MustWait({End, 1, Number}))
-      finish(Slot, End);
-  }
-
-  [[gnu::noinline]] void apply(Lane &L, const abi::Event &E, Time Now) {
-    switch (abi::eventInfo(E.Kind).Effect) {
-    case abi::StackEffect::Push:
-      if (E.Kind == EventKind::Fork)
-        fork(L, E, Now);
-      else if (E.Kind == EventKind::TeamBegin)
-        beginMember(L, E, Now);
-      else
-        push(L, L.Stack.back(), P.Sites[E[0]], Kind::Plain,
-             E.Kind == EventKind::Enter, Now);
-      ++L.Depth;
-      break;
-    case abi::StackEffect::Pop:
-      if (L.Depth)
-        popRecorded(L, Now);
-      else
-        L.Events.stop("is damaged: it has an exit without an entry");
-      break;
-    case abi::StackEffect::Cut:
-      while (L.Depth > E[0])
-        popRecorded(L, Now);
-      break;
-    case abi::StackEffect::None:
-      if (E.Kind != EventKind::SetClock)
-        Visit.event(L, E, Now);
-      break;
-    }
-    leaveIfJoined(L, Now);
-  }
-
-  [[gnu::always_inline]] void push(Lane &L, Frame New, uint32_t SiteId, Kind Is,
-                                   bool IsCall, Time Now) {
-    New.Site = SiteId;
-    New.Is = Is;
-    New.Entered = Now;
-    Visit.enter(L, New, IsCall, Now);
-    L.Stack.push_back(New);
-    L.Last = Now;
-  }
-
-  [[gnu::always_inline]] void pop(Lane &L, Time Now) {
-    const Frame Old = L.Stack.back();
-    L.Stack.pop_back();
-    Visit.leave(L, Old, Now);
-    L.Last = Now;
-  }
-
-  std::shared_ptr<Team> createTeam() {
-    auto New = std::make_shared<Team>();
-    New->Ordinal = TeamCount++;
-    return New;
-  }
-
-  void fork(Lane &L, const abi::Event &E, Time Now) {
-    const std::shared_ptr<Team> New = createTeam();
-    if (!L.Teams.empty()) {
-      New->ParentOrdinal = L.Teams.back()->Ordinal;
-      New->Level = L.Teams.back()->Level + 1;
-    }
-    New->Requested = static_cast<uint32_t>(E[abi::field::Fork::Requested]);
-    New->Opener = L.Stack.back();
-    New->OpenerDepth = L.Stack.size();
-    New->Primary = L.Info->Number;
-    New->Id = E[abi::field::Fork::Team];
-    Open[New->Id] = New;
-    Visit.fork(L, *New, Now);
-    addMember(L, New, 0, E[0], Kind::Fork, Now);
-  }
-
+  bool mustWait(const Turn &Mine);
+  void takeTurn(const Thread &Of);
+  void apply(Lane &L, const abi::Event &E, Time Now);
+  std::shared_ptr<Team> createTeam(uint64_t Region, Time Now);
+  void fork(Lane &L, const abi::Event &E, Time Now);
   void addMember(Lane &L, const std::shared_ptr<Team> &Of, uint32_t Number,
-                 uint64_t Region, Kind Is, Time Now) {
-    Of->Members.push_back({Number, L.Info->Number});
-    L.Teams.push_back(Of);
-    Visit.teamBegin(L, *Of, Number, Now);
-    push(L, Of->Opener, P.Sites[Region], Is, true, Now);
-  }
-
-  void beginMember(Lane &L, const abi::Event &E, Time Now) {
-    const uint64_t Id = E[abi::field::TeamBegin::Team];
-    if (L.Stack.back().Is == Kind::Fork && L.Teams.back()->Id == Id) {
-      L.Stack.push_back(L.Stack.back());
-      L.Stack.back().Is = Kind::PrimaryPart;
-      return;
-    }
-    // A worker may be handed on before its last primary has recorded the join.
-    while (isWaitingWorker(L))
-      leaveTeam(L, Now);
-    L.IsWorker = true;
-    const auto Found = Open.find(Id);
-    std::shared_ptr<Team> Of = Found == Open.end() ? nullptr : Found->second;
-    // In a running or damaged trace the fork may be missing.
-    if (!Of) {
-      Of = createTeam();
-      Of->Joined = Now;
-    }
-    addMember(L, Of, static_cast<uint32_t>(E[abi::field::TeamBegin::Member]),
-              E[0], Kind::WorkerPart, Now);
-  }
-
-  static bool isWaitingWorker(const Lane &L) {
-    return L.Stack.back().Is == Kind::EndBarrier &&
-           L.Stack.end()[-2].Is == Kind::WorkerWaiting;
-  }
-
-  void leaveIfJoined(Lane &L, Time Now) {
-    if (isWaitingWorker(L) && L.Teams.back()->Joined <= Now)
-      leaveTeam(L, std::max(L.Teams.back()->Joined, L.Last));
-  }
-
-  /// Closes the innermost parallel region, with its barrier if that is open.
-  void leaveTeam(Lane &L, Time Now) {
-    if (L.Stack.back().Is == Kind::EndBarrier)
-      pop(L, Now);
-    const Kind Is = L.Stack.back().Is;
-    L.Waiting -= Is == Kind::WorkerWaiting;
-    pop(L, Now);
-    const std::shared_ptr<Team> Of = L.Teams.back();
-    Visit.teamEnd(L, *Of, Now);
-    L.Teams.pop_back();
-    if (Is != Kind::Fork)
-      return;
-    Of->Joined = Now;
-    Open.erase(Of->Id);
-    for (const Team::Member &M : Of->Members)
-      if (Lanes[M.Thread] && Lanes[M.Thread].get() != &L)
-        leaveIfJoined(*Lanes[M.Thread], Now);
-    Visit.join(L, *Of, Now);
-  }
-
-  /// Ends the innermost frame that the runtime knows.
-  void popRecorded(Lane &L, Time Now) {
-    while (isWaitingWorker(L))
-      leaveTeam(L, Now);
-    --L.Depth;
-    Frame &Top = L.Stack.back();
-    switch (Top.Is) {
-    case Kind::Plain:
-      return pop(L, Now);
-    case Kind::PrimaryPart:
-      L.Stack.pop_back();
-      break;
-    case Kind::WorkerPart:
-      Top.Is = Kind::WorkerWaiting;
-      ++L.Waiting;
-      break;
-    default:
-      return leaveTeam(L, Now);
-    }
-    push(L, L.Stack.back(), T.Sites[L.Stack.back().Site].EndBarrier,
-         Kind::EndBarrier, true, Now);
-  }
-
-  void finish(std::unique_ptr<Lane> &Slot, Time End) {
-    Lane &L = *Slot;
-    while (L.Stack.size() > 1)
-      if (L.Stack.back().Is == Kind::Plain)
-        pop(L, End);
-      else if (L.Stack.back().Is == Kind::PrimaryPart)
-        L.Stack.pop_back();
-      else
-        leaveTeam(L, End);
-    Visit.endThread(L, End);
-    Result.End = std::max(Result.End, End);
-    if (!L.Events.fault().empty())
-      Result.Faults.push_back(
-          T.describeFault(L.Info->Stream.Path, L.Events.fault()));
-    Slot.reset();
-  }
+                 Kind Is, Time Now);
+  void beginMember(Lane &L, const abi::Event &E, Time Now);
+  static bool isWaitingWorker(const Lane &L);
+  void leaveIfJoined(Lane &L, Time Now);
+  void leaveTeam(Lane &L, Time Now);
+  void leaveTask(Lane &L, TaskStep How, Time Now);
+  void popRecorded(Lane &L, EventKind By, Time Now);
+  void finish(std::unique_ptr<Lane> &Slot, Time End);
 
   const Trace &T;
-  const Process &P;
-  V &Visit;
+  Visitor &Visit;
+  TaskTable Tasks;
   /// By thread number; null before a thread's first turn and after its end.
   std::vector<std::unique_ptr<Lane>> Lanes;
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> Queue;
   /// By the runtime's id.
   std::unordered_map<uint64_t, std::shared_ptr<Team>> Open;
   uint64_t TeamCount = 0;
-  ReplayResult Result;
+  /// What becomes of tasks that a team leaves behind.
+  TaskStep Leftovers = TaskStep::Discard;
+};
+
+template <class V> class Replay final : public ReplayBase {
+public:
+  Replay(const Trace &T, const Process &P, V &Own)
+      : ReplayBase(T, P, Own), Own(Own) {}
+
+private:
+  void advance(Lane &L) override {
+    constexpr Kind LastLocal =
+        V::Orders == Interleaving::Records ? Kind::Call : Kind::Plain;
+    const Clock ToTime = P.ToTime;
+    for (; L.HasEvent; L.HasEvent = L.Events.next()) {
+      const abi::Event &E = L.Events.event();
+      const Time Now = std::max(ToTime(L.Events.ticks()), L.Last);
+      const bool IsLocal = V::Orders != Interleaving::Functions && !L.Waiting;
+      if (IsLocal && E.Kind == EventKind::Enter &&
+          Kinds[E.Fields[0]] <= LastLocal) {
+        push(Own, L, L.Stack.back(), P.Sites[E.Fields[0]], Kinds[E.Fields[0]],
+             true, Now);
+        ++L.Depth;
+      } else if (IsLocal && E.Kind == EventKind::Exit && L.Depth &&
+                 L.Stack.back().Is <= LastLocal) {
+        pop(Own, L, Now);
+        --L.Depth;
+      } else if (!applyInTurn(L, E, Now)) {
+        return;
+      }
+      ++Result.Events;
+    }
+  }
+
+  V &Own;
 };
 
 template <class V>

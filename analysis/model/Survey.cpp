@@ -118,6 +118,12 @@ std::vector<std::string> Survey::notes(const Trace &T) const {
       !Text.empty())
     Notes.push_back(Text + " called but excluded by the filter; their time is "
                            "in their callers'.");
+  if (std::ranges::any_of(Processes, [](const Process *P) {
+        return !P->WithoutChunks.empty();
+      }))
+    Notes.emplace_back(
+        "Some loops hand out very small chunks, and only their first were "
+        "recorded. `instr run --functions all` records every one.");
   Notes.insert(Notes.end(), T.ClockNotes.begin(), T.ClockNotes.end());
   return Notes;
 }

@@ -33,6 +33,8 @@ struct Site {
   /// Short, for people: `halo.c:88`, or what is known without debug
   /// information.
   std::string Position;
+  /// For a construct: equal for those in one function.
+  uint32_t Function = 0;
   /// For a parallel region, the site of the barrier that ends it.
   uint32_t EndBarrier = None;
 };
@@ -83,6 +85,8 @@ struct Process {
   /// MPI come last, in the order that they started.
   uint32_t Rank = 0;
   bool UsesMpi = false, UsesOpenMP = false;
+  /// Through the entry points that GCC calls.
+  bool UsesGomp = false;
   uint32_t Pid = 0;
   std::string Host, Program;
   /// Equal for processes that share a clock.
@@ -114,7 +118,7 @@ struct Process {
   };
   std::vector<CommUse> Comms;
   /// Sites, by why they were switched off.
-  std::vector<uint32_t> Throttled, Excluded;
+  std::vector<uint32_t> Throttled, Excluded, WithoutChunks;
   std::vector<std::string> Omissions;
 };
 

@@ -22,7 +22,8 @@ private:
 
   Trace &Into;
   Symbolizer Binaries;
-  std::unordered_map<std::string, uint32_t> Definitions, SiteIds, RegionIds;
+  std::unordered_map<std::string, uint32_t> Definitions, SiteIds, RegionIds,
+      Functions, Namesakes;
 };
 
 /// What the steps below need of a process once its files are let go.

@@ -1,3 +1,4 @@
+#include "abi/Api.h"
 #include "analysis/model/Names.h"
 #include "analysis/model/Unify.h"
 
@@ -23,6 +24,33 @@ const char *constructName(Role Purpose) {
     return "task";
   case Role::Reduction:
     return "reduction";
+  case Role::Teams:
+    return "teams";
+  case Role::Distribute:
+    return "distribute";
+  case Role::Single:
+    return "single";
+  case Role::Masked:
+    return "masked";
+  case Role::Critical:
+    return "critical";
+  case Role::Ordered:
+  case Role::LockWait:
+    return "ordered";
+  case Role::Atomic:
+    return "atomic";
+  case Role::Taskwait:
+    return "taskwait";
+  case Role::Taskgroup:
+    return "taskgroup";
+  case Role::Taskyield:
+    return "taskyield";
+  case Role::Taskloop:
+    return "taskloop";
+  case Role::Cancel:
+    return "cancel";
+  case Role::Copyprivate:
+    return "copyprivate";
   default:
     return "barrier";
   }
@@ -46,9 +74,12 @@ std::string describeCall(const CodePosition &At, const std::string &Position) {
   return Name.empty() ? Position : fmt::format("{} in {}", Position, Name);
 }
 
-Region construct(Role Purpose, const Site &At) {
+/// A wait is named after the construct `Of` that it comes before.
+Region construct(Role Purpose, const Site &At, Role Of = Role::Function) {
+  const bool Waits = Purpose == Role::LockWait;
   const std::string Name =
-      fmt::format("!$omp {} @{}", constructName(Purpose), At.Position);
+      fmt::format("!$omp {}{} @{}", constructName(Waits ? Of : Purpose),
+                  Waits ? " wait" : "", At.Position);
   return {Name,    Name,     abi::Paradigm::OpenMP, Purpose, At.File, At.Line,
           At.Line, At.Module};
 }
@@ -79,10 +110,10 @@ uint32_t RegionUnifier::createSite(const abi::RegionDef &Def,
                                    const abi::ModuleDef &Module) {
   const bool IsFunction = Def.Model == abi::Paradigm::User;
   CodePosition At{std::string(Def.Caller), std::string(Def.File), Def.Line};
+  const abi::ApiFunction *Api =
+      IsFunction ? nullptr : abi::findApiFunction(Def.Name);
   if (Def.Address && !IsFunction)
-    At = Binaries.find(Module, Def.Address,
-                       Def.Purpose == Role::Parallel ||
-                           Def.Name.starts_with("GOMP_parallel"));
+    At = Binaries.find(Module, Def.Address, Api && Api->OutlinedArg >= 0);
   Site New;
   New.Module = Module.Path;
   New.File = At.File;
@@ -95,12 +126,27 @@ uint32_t RegionUnifier::createSite(const abi::RegionDef &Def,
     return addSite(New, {Symbol.empty() ? New.Position : demangle(Symbol),
                          Symbol, Def.Model, Def.Purpose, New.File, Def.Line,
                          Def.EndLine, New.Module});
-  if (Def.Model != abi::Paradigm::OpenMP)
+  if (Def.Model != abi::Paradigm::OpenMP || Symbol.starts_with("omp_"))
     return addSite(New, {plainApiName(Symbol), plainApiName(Symbol), Def.Model,
                          Def.Purpose, "", 0, 0, New.Module});
-  if (Def.Purpose == Role::Parallel)
+  // GCC gives the calls of most loops no line of their own, so they have that
+  // of the code before.
+  if (Def.Address && Symbol.starts_with("GOMP_") &&
+      (Def.Purpose == Role::Loop || Def.Purpose == Role::Sections))
+    if (const uint32_t Nth =
+            ++Namesakes[fmt::format("{}\n{}\n{}\n{}", New.Module, New.File,
+                                    New.Position, constructName(Def.Purpose))];
+        Nth > 1)
+      New.Position += fmt::format("#{}", Nth);
+  // Compilers name an outlined function after the one that it is from.
+  New.Function = Functions
+                     .try_emplace(At.Symbol.substr(0, At.Symbol.find('.')),
+                                  Functions.size())
+                     .first->second;
+  if (Def.Purpose == Role::Parallel || Def.Purpose == Role::Teams)
     New.EndBarrier = addSite(New, construct(Role::ImplicitBarrier, New));
-  return addSite(New, construct(Def.Purpose, New));
+  return addSite(
+      New, construct(Def.Purpose, New, Api ? Api->Purpose : Role::Critical));
 }
 
 void RegionUnifier::add(const ProcessFiles &Files, Process &P) {
@@ -121,9 +167,13 @@ void RegionUnifier::add(const ProcessFiles &Files, Process &P) {
       Known->second = createSite(Def, Module);
     P.Sites.push_back(Known->second);
     P.UsesOpenMP |= Def.Model == abi::Paradigm::OpenMP;
+    P.UsesGomp |=
+        Def.Model == abi::Paradigm::OpenMP && Def.Name.starts_with("GOMP_");
   }
   for (const abi::SwitchedOffDef &Off : Files.SwitchedOff)
-    (Off.Reason == abi::OffReason::Filter ? P.Excluded : P.Throttled)
+    (Off.Reason == abi::OffReason::Filter       ? P.Excluded
+     : Off.Reason == abi::OffReason::FineChunks ? P.WithoutChunks
+                                                : P.Throttled)
         .push_back(P.Sites[Off.Region]);
 }
 

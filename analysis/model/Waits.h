@@ -26,11 +26,13 @@ public:
     namespace field = abi::field;
     switch (E.Kind) {
     case abi::EventKind::Await:
-      Blocking[S.Info->Number] = {
-          waitFor(std::min(static_cast<Awaited>(E[0]), Awaited::Collective),
-                  E[field::Await::Comm], E[field::Await::MaybePeer],
-                  E[field::Await::MaybeTag]),
-          S.Stack.back()};
+      if (!E[field::Await::Comm])
+        Blocking[S.Info->Number].erase(S.Stack.back().Site);
+      else
+        Blocking[S.Info->Number][S.Stack.back().Site] =
+            waitFor(std::min(static_cast<Awaited>(E[0]), Awaited::Collective),
+                    E[field::Await::Comm], E[field::Await::MaybePeer],
+                    E[field::Await::MaybeTag]);
       break;
     case abi::EventKind::Post:
       Requests[E[0]] =
@@ -70,10 +72,10 @@ public:
     if (!Depth)
       return Found;
     const Frame &Call = S.Stack[Depth];
-    const auto &[Last, In] = Blocking[S.Info->Number];
+    const auto &BySite = Blocking[S.Info->Number];
     const std::string &Name = T.regionOf(Call.Site).Name;
-    if (In.Site == Call.Site && In.Entered == Call.Entered)
-      Found.push_back(Last);
+    if (const auto Last = BySite.find(Call.Site); Last != BySite.end())
+      Found.push_back(Last->second);
     else if (Name.starts_with("MPI_Wait") || Name.starts_with("MPI_Test"))
       for (const auto &[Id, Request] : Requests)
         Found.push_back(Request);
@@ -92,8 +94,8 @@ private:
 
   const Trace &T;
   const Process &P;
-  /// By thread: the last blocking call's wait, and its frame.
-  std::vector<std::pair<Wait, Frame>> Blocking;
+  /// By thread and site: what its last call waited for.
+  std::vector<std::map<uint32_t, Wait>> Blocking;
   std::map<uint64_t, Wait> Requests;
 };
 

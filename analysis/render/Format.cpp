@@ -65,7 +65,7 @@ std::string fold(std::string_view Name, char Open, char Close, int Keep) {
   int Depth = 0;
   for (size_t I = 0; I < Name.size();) {
     const size_t Length = std::max<size_t>(operatorLength(Name.substr(I)), 1);
-    const char C = Length == 1 ? Name[I] : 0;
+    const char C = Length == 1 ? Name[I] : '\0';
     Depth -= C == Close && Depth > 0;
     if (Depth <= Keep)
       Out += Name.substr(I, Length);

@@ -46,6 +46,7 @@ std::string formatCell(const Cell &Value, Unit Holds, const TextStyle &Style) {
   if (const auto *Real = std::get_if<double>(&Value))
     return Holds == Unit::Seconds ? formatSeconds(*Real)
            : Holds == Unit::Bar   ? drawBar(*Real, Style)
+           : Holds == Unit::Ratio ? fmt::format("{:.2f}", *Real)
                                   : fmt::format("{:.1f}%", 100 * *Real);
   return "";
 }

@@ -83,7 +83,7 @@ Report callTreeView(const Trace &T, const ViewRequest &Request, Survey &Run) {
     New.Cells.insert(New.Cells.end(),
                      {Of.Model == abi::Paradigm::OpenMP ? "" : At.Position, Id,
                       Now.Parent, uint64_t{Now.Depth}, N.Throttled, At.File,
-                      At.Line ? Cell(uint64_t{At.Line}) : Cell()});
+                      lineCell(At.Line)});
     Schedule(Now.Node, Now.Depth + 1, Id);
   }
 

@@ -47,9 +47,8 @@ Table hotspotsTable(const Trace &T, const Profile &P) {
         R.Model != abi::Paradigm::User ? ""
         : R.Line ? fmt::format("{}:{}", baseName(R.File), R.Line)
                  : baseName(R.File);
-    New.Cells.insert(New.Cells.end(),
-                     {Source, Cell(), Totals.Throttled, R.File,
-                      R.Line ? Cell(uint64_t{R.Line}) : Cell(), R.Module});
+    New.Cells.insert(New.Cells.end(), {Source, Cell(), Totals.Throttled, R.File,
+                                       lineCell(R.Line), R.Module});
   }
   return Out;
 }

@@ -37,7 +37,8 @@ HeatMap matrixOf(const Trace &T, const Traffic &Sent) {
   if (Sent.Messages.empty())
     return Map;
   Map.Title = "Bytes sent: rows are senders, columns receivers";
-  const uint32_t PerCell = (T.MpiRanks + MostCells - 1) / MostCells;
+  const uint32_t PerCell =
+      std::max((T.MpiRanks + MostCells - 1) / MostCells, 1U);
   for (uint32_t First = 0; First < T.MpiRanks; First += PerCell)
     Map.Labels.push_back(
         NumberSet{{{First, std::min(First + PerCell, T.MpiRanks) - 1}}}.text());

@@ -118,7 +118,7 @@ Report mpiView(const Trace &T, const ViewRequest &Request, Survey &Run) {
                    [&](uint32_t SiteId) {
                      const Site &At = T.Sites[SiteId];
                      return Cells{T.regionOf(SiteId).Name, At.Position, At.File,
-                                  At.Line ? Cell(uint64_t{At.Line}) : Cell()};
+                                  lineCell(At.Line)};
                    }),
       sizesTable(P.Sent), filesTable(T, P.Sent)};
   for (Table &Of : R.Tables)

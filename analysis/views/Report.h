@@ -22,6 +22,8 @@ enum class Unit : uint8_t {
   Count,
   Seconds,
   Bytes,
+  /// A real number without a unit.
+  Ratio,
   /// From 0 to 1.
   Share,
   /// A share, drawn.

@@ -18,16 +18,17 @@ struct ThreadStack {
   std::vector<Wait> Waits;
 };
 
-class StackTaker : public Visitor {
+class StackTaker final : public Visitor {
 public:
   StackTaker(const Trace &T, const Process &P, const Selection &Only)
       : P(P), Only(Only), Waits(T, P) {}
 
-  void event(const ThreadState &S, const abi::Event &E, Time) {
+  void event(const ThreadState &S, const abi::Event &E, Time) override {
     Waits.add(S, E);
   }
 
-  void endProcess(const std::vector<const ThreadState *> &Threads, Time End) {
+  void endProcess(const std::vector<const ThreadState *> &Threads,
+                  Time End) override {
     for (const ThreadState *S : Threads) {
       if (!S || !Only.Threads.contains(S->Info->Number) ||
           (P.How == Ending::Exited && S->Stack.size() == 1))

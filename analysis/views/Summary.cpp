@@ -44,8 +44,9 @@ Table categoriesTable(const Profile &P) {
   constexpr std::array<std::pair<const char *, const char *>, CategoryCount>
       Names{{{"compute", "Compute"},
              {"mpi", "MPI"},
-             {"openmp", "OpenMP barriers"},
-             {"cuda", "CUDA calls"}}};
+             {"openmp", "OpenMP waits"},
+             {"cuda", "CUDA calls"},
+             {"locks", "Locks"}}};
   Table Out{"rows",
             "Where the time went, summed over threads",
             {{"category", ""},
@@ -81,9 +82,14 @@ Report summaryView(const Trace &T, const ViewRequest &Request, Survey &Run) {
   Top.Rows.resize(std::min(Top.Rows.size(), Request.Top));
   noteUnattributed(R, P);
   noteUnmatched(R, P);
+  const auto Has = [&](abi::Role Purpose) {
+    return std::ranges::count(T.Regions, Purpose, &Region::Purpose);
+  };
   if (!Top.Rows.empty())
-    R.Hint = fmt::format("More: instr report hotspots | calltree{}",
-                         P.MpiBySite.empty() ? "" : " | mpi | messages");
+    R.Hint = fmt::format("More: instr report hotspots | calltree{}{}{}",
+                         P.MpiBySite.empty() ? "" : " | mpi | messages",
+                         Has(abi::Role::Parallel) ? " | openmp" : "",
+                         Has(abi::Role::Task) ? " | tasks" : "");
   return R;
 }
 

@@ -14,6 +14,11 @@ std::span<const View> allViews() {
       {"mpi", "MPI by function, category and call site, and message sizes", 12,
        mpiView},
       {"messages", "point-to-point messages between ranks", 40, messagesView},
+      {"openmp",
+       "work, barrier waits and imbalance by construct, and the teams", 20,
+       openmpView},
+      {"tasks", "OpenMP tasks by site: counts, sizes, delays and parallelism",
+       15, tasksView},
       {"stacks", "where each thread was when the trace ends, or is now", 20,
        stacksView},
   };

@@ -16,12 +16,14 @@ struct ViewRequest {
   size_t Top = SIZE_MAX;
 };
 
+/// Sets `Run` to what its pass over the trace found.
+using ViewBuilder = Report(const Trace &, const ViewRequest &, Survey &Run);
+
 struct View {
   const char *Name, *Help;
   /// Rows that text shows unless --top is given.
   size_t TextRows;
-  /// Sets `Run` to what its pass over the trace found.
-  Report (*Build)(const Trace &, const ViewRequest &, Survey &Run);
+  ViewBuilder *Build;
 };
 
 std::span<const View> allViews();
@@ -30,12 +32,8 @@ const View *findView(std::string_view Name);
 Report buildReport(const View &V, const Trace &T, const ViewRequest &Request,
                    Survey &Run);
 
-Report summaryView(const Trace &T, const ViewRequest &Request, Survey &Run);
-Report hotspotsView(const Trace &T, const ViewRequest &Request, Survey &Run);
-Report callTreeView(const Trace &T, const ViewRequest &Request, Survey &Run);
-Report messagesView(const Trace &T, const ViewRequest &Request, Survey &Run);
-Report mpiView(const Trace &T, const ViewRequest &Request, Survey &Run);
-Report stacksView(const Trace &T, const ViewRequest &Request, Survey &Run);
+ViewBuilder summaryView, hotspotsView, callTreeView, mpiView, messagesView,
+    openmpView, tasksView, stacksView;
 
 // For the views' own use.
 
@@ -43,6 +41,9 @@ Table hotspotsTable(const Trace &T, const Profile &P);
 
 inline double seconds(Time Nanoseconds) {
   return static_cast<double>(Nanoseconds) / 1e9;
+}
+inline Cell lineCell(uint32_t Line) {
+  return Line ? Cell(uint64_t{Line}) : Cell();
 }
 inline double shareOf(uint64_t Part, uint64_t Whole) {
   return Whole ? static_cast<double>(Part) / static_cast<double>(Whole) : 0;

@@ -94,8 +94,9 @@ Words parseArguments(const Syntax &S, const Words &Given) {
     const Option &O = findOption(S, Spelling);
     if (O.Value.empty() && Equals != std::string::npos)
       throw UsageError("{} takes no value", Spelling);
-    if (!O.Value.empty() && Equals == std::string::npos &&
-        (++Next == Given.end() || *Next == "--"))
+    const bool TakesNext = !O.Value.empty() && Equals == std::string::npos;
+    Next += TakesNext;
+    if (TakesNext && (Next == Given.end() || *Next == "--"))
       throw UsageError("{} needs a value: {}", Spelling, O.Value);
     applyOption(O, Spelling,
                 Equals == std::string::npos ? *Next : Word.substr(Equals + 1));

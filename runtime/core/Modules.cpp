@@ -127,6 +127,39 @@ bool Module::mentions(const char *Symbol) const {
          memmem(Names, dynamicEntry(DT_STRSZ), Symbol, strlen(Symbol) + 1);
 }
 
+const char *Module::versionWanted(const char *Symbol) const {
+  const auto *Symbols = dynamicTable<ElfW(Sym)>(DT_SYMTAB);
+  const auto *Versions = dynamicTable<ElfW(Half)>(DT_VERSYM);
+  const char *Names = dynamicTable<char>(DT_STRTAB),
+             *Needs = dynamicTable<char>(DT_VERNEED);
+  if (!Versions || !Needs)
+    return nullptr;
+  // No header counts the symbols, but a relocation names each that is used.
+  unsigned Version = 0;
+  for (const auto &[Table, Size] :
+       {std::pair(DT_JMPREL, DT_PLTRELSZ), std::pair(DT_RELA, DT_RELASZ)}) {
+    const auto *Relocations = dynamicTable<ElfW(Rela)>(Table);
+    const size_t Count = dynamicEntry(Size) / sizeof *Relocations;
+    for (size_t I = Table == DT_RELA ? dynamicEntry(DT_RELACOUNT) : 0;
+         I < Count && !Version; ++I)
+      if (const size_t Index = ELF64_R_SYM(Relocations[I].r_info);
+          strcmp(Names + Symbols[Index].st_name, Symbol) == 0)
+        Version = Versions[Index] & 0x7fff;
+  }
+  for (size_t Left = dynamicEntry(DT_VERNEEDNUM); Left; --Left) {
+    const auto &File = *reinterpret_cast<const ElfW(Verneed) *>(Needs);
+    const char *Next = Needs + File.vn_aux;
+    for (unsigned I = 0; I < File.vn_cnt; ++I) {
+      const auto &Entry = *reinterpret_cast<const ElfW(Vernaux) *>(Next);
+      if (Entry.vna_other == Version)
+        return Names + Entry.vna_name;
+      Next += Entry.vna_next;
+    }
+    Needs += File.vn_next;
+  }
+  return nullptr;
+}
+
 Module *firstModule() { return Modules; }
 
 } // namespace instr::rt

@@ -38,6 +38,8 @@ struct Module {
   /// Whether the module imports or exports a symbol whose name ends so.
   bool mentions(const char *Symbol) const;
 
+  /// The version of the symbol that the module imports, or null.
+  const char *versionWanted(const char *Symbol) const;
   bool contains(const void *Address) const {
     return reinterpret_cast<uintptr_t>(Address) - Begin < End - Begin;
   }

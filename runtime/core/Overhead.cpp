@@ -40,7 +40,9 @@ void OverheadControl::push(OpenCall Call) {
 }
 
 void OverheadControl::pop(uint64_t Ticks, uint64_t ShortTicks) {
-  if (!Depth || --Depth >= Capacity)
+  if (!Depth)
+    return;
+  if (--Depth >= Capacity)
     return;
   Region &R = regionAt(static_cast<uint32_t>(Stack[Depth].Region));
   if (!R.On || R.IsOff)
@@ -93,7 +95,7 @@ void OverheadControl::review(abi::StreamHeader &Header) {
     case abi::StackEffect::None:
       break;
     }
-  constexpr unsigned FewCandidates = 100, SkippedWindows = 7;
+  constexpr unsigned FewCandidates = 100, SkippedWindows = 15;
   if (Candidates < FewCandidates)
     ToSkip = SkippedWindows;
 }

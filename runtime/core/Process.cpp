@@ -216,7 +216,7 @@ void stopRecording(int Errno) { stop(abi::StopReason::SystemError, Errno); }
 
 bool charge(uint64_t Bytes) {
   if (!Settings.MaxSize ||
-      (BytesWritten += Bytes) + MappingSize <= Settings.MaxSize)
+      BytesWritten.fetch_add(Bytes) + Bytes + MappingSize <= Settings.MaxSize)
     return true;
   stop(abi::StopReason::SizeLimit, 0);
   return false;

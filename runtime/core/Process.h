@@ -24,7 +24,7 @@ void inForkedChild();
 /// For _exit, which runs no exit handler.
 void beforeQuickExit(int Status);
 
-abi::FunctionMode functionMode();
+INSTR_EXPORT abi::FunctionMode functionMode();
 const abi::ClockPair &startClock();
 std::string_view traceFolder();
 std::string_view programPath();

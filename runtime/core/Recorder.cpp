@@ -42,22 +42,6 @@ void Recorder::release() {
   }
 }
 
-// The order of the file and the shadow stack in these is the trampoline's.
-
-void Recorder::push(Frame F, EventKind Kind, Fields Values) {
-  if (T.Top == T.TopLimit && !growStack(T))
-    return;
-  T.Top[1] = F;
-  write(Kind, Values);
-  ++T.Top;
-}
-
-void Recorder::pop(EventKind Kind) {
-  --T.Top;
-  keepOrder();
-  write(Kind, {});
-}
-
 void Recorder::unwindTo(const Frame *Keep) {
   if (Keep >= T.Top)
     return;

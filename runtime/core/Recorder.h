@@ -64,7 +64,8 @@ public:
       dropDeadFrames(Sp);
   }
   /// Closes the innermost frame that `Matches`, after those above it.
-  void close(auto &&Matches, abi::EventKind Kind = abi::EventKind::Exit) {
+  [[gnu::always_inline]] void
+  close(auto &&Matches, abi::EventKind Kind = abi::EventKind::Exit) {
     for (const Frame *F = T.Top; F != T.Bottom; --F)
       if (Matches(*F)) {
         if (F != T.Top)
@@ -98,6 +99,22 @@ private:
   keepOrder();
   T.Header->Window.Used = static_cast<uint32_t>(End - Window);
   keepOrder();
+}
+
+// The order of the file and the shadow stack in these is the trampoline's.
+[[gnu::always_inline]] inline void Recorder::push(Frame F, abi::EventKind Kind,
+                                                  Fields Values) {
+  if (T.Top == T.TopLimit && !growStack(T))
+    return;
+  T.Top[1] = F;
+  write(Kind, Values);
+  ++T.Top;
+}
+
+[[gnu::always_inline]] inline void Recorder::pop(abi::EventKind Kind) {
+  --T.Top;
+  keepOrder();
+  write(Kind, {});
 }
 
 /// Whether `Address` lies on the thread's signal stack. This is a system call.

@@ -54,7 +54,7 @@ uint32_t defineRegion(abi::RegionDef Def, Module *Owner) {
     defineModule(*Owner);
   }
   Def.Module = Owner ? Owner->Id : 0;
-  new (&regionAt(Def.Id)) Region{Def, Owner, nullptr, 0, 0, false, {}};
+  new (&regionAt(Def.Id)) Region{Def, Owner, nullptr, 0, 0, false, {}, 0};
   keepOrder();
   ++NextRegion;
   define(Def);
@@ -71,7 +71,7 @@ void defineFunction(abi::FunctionDescriptor &Function,
   regionAt(Id).On = &Function.On;
   // An excluded function gets no id, so a call under way is not recorded
   // either.
-  if (Def.Purpose == abi::Role::Function && !passesFilter(Def.Name, Def.File))
+  if (!passesFilter(Def.Name, Def.File))
     switchOff(regionAt(Id), abi::OffReason::Filter);
   else
     __atomic_store_n(&Function.Region, Id, __ATOMIC_RELEASE);
@@ -81,12 +81,10 @@ void defineRegisteredFunction(abi::FunctionDescriptor &Function) {
   const Critical Guard;
   if (Function.Region || !Function.On)
     return;
-  const bool IsTask = Function.Flags & abi::TaskBody;
+
   Module *Owner = ownerOf(Function);
   defineFunction(Function,
-                 {.Model = IsTask ? abi::Paradigm::OpenMP : abi::Paradigm::User,
-                  .Purpose = IsTask ? abi::Role::Task : abi::Role::Function,
-                  .Line = Function.Line,
+                 {.Line = Function.Line,
                   .EndLine = Function.EndLine,
                   .Name = Function.Name.get(),
                   .File = Function.File.get()},
@@ -148,8 +146,7 @@ void forgetRegionsOf(Module &M) {
     if (Region &R = regionAt(Id); R.Owner == &M) {
       R.On = nullptr;
       R.Def.File = R.Def.Caller = {};
-      if (R.Def.Purpose == abi::Role::Function ||
-          R.Def.Purpose == abi::Role::Task)
+      if (R.Def.Purpose == abi::Role::Function)
         R.Def.Name = "(unloaded)";
     }
 }

@@ -19,10 +19,12 @@ struct Region {
   std::atomic<uint64_t> Calls, Ticks;
   bool IsOff;
   abi::OffReason WhyOff;
+  /// What `On` points to where the adapter looks at `IsOff` itself.
+  uint8_t OwnSwitch;
 };
 
 /// An id that is in a trace is always valid here.
-Region &regionAt(uint32_t Id);
+INSTR_EXPORT Region &regionAt(uint32_t Id);
 
 /// Returns the new region's id, or 0 if recording has stopped. The texts must
 /// last as long as `Owner` is loaded.
@@ -40,7 +42,7 @@ inline uint32_t regionOf(abi::FunctionDescriptor &Function) {
   return Function.Region;
 }
 
-void switchOff(Region &R, abi::OffReason Reason);
+INSTR_EXPORT void switchOff(Region &R, abi::OffReason Reason);
 void switchAllOff();
 /// Pauses or resumes the recording of functions, in every thread.
 INSTR_EXPORT void pauseFunctions(bool Pause);

@@ -61,8 +61,10 @@ int createStream(Thread &T) {
   T.Last = readTicks();
   if (const int Error = Storage.Stream.create(processFolder(), Name, T.Last))
     return Error;
-  define(abi::ThreadDef{NextIndex++, static_cast<uint32_t>(sys(SYS_gettid)),
-                        T.Last});
+  T.Index = NextIndex++;
+  T.LastTask = 0;
+  define(
+      abi::ThreadDef{T.Index, static_cast<uint32_t>(sys(SYS_gettid)), T.Last});
   Storage.Next = AllThreads;
   if (AllThreads)
     AllThreads->Previous = &Storage;

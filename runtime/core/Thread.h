@@ -66,6 +66,10 @@ struct Thread {
   bool InContext = false;
   ThreadStorage *Storage = nullptr;
   PollRun Polls;
+  /// That of its file.
+  uint32_t Index = 0;
+  /// The last task that its file names, which the next one is counted from.
+  uint64_t LastTask = 0;
 
   uint32_t depth() const { return static_cast<uint32_t>(Top - Bottom); }
 };
@@ -78,7 +82,7 @@ extern "C" INSTR_EXPORT constinit thread_local Thread InstrThread
 void openThread(Thread &T);
 /// Each returns false if it cannot, and has then closed the thread.
 INSTR_EXPORT bool flushWindow(Thread &T);
-bool growStack(Thread &T);
+INSTR_EXPORT bool growStack(Thread &T);
 
 /// Once per process, before any thread is opened.
 void prepareThreads();

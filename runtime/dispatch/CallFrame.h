@@ -54,12 +54,13 @@ public:
     }
   }
 
+  /// Whether it is recorded, and not as the rest of a run of polls.
+  bool isOneCall() const { return Shown->IsOpen && !Shown->Run.More; }
+
   /// A record with the time of the entry, even if written after the real call.
   [[gnu::always_inline]] void noteAtEntry(abi::EventKind What,
                                           Fields Values) const {
-    // In a run of polls, that would be the first one's entry.
-    if (!Shown->Run.More || What != abi::EventKind::Await)
-      Shown->note(Recorder::When::WithLast, What, Values);
+    Shown->note(Recorder::When::WithLast, What, Values);
   }
   /// A record with the time of the exit.
   [[gnu::always_inline]] void noteAtExit(abi::EventKind What, Fields Values) {
@@ -71,6 +72,13 @@ public:
       noteAtExit(abi::EventKind::Failed, {static_cast<uint32_t>(Result)});
     return !Result;
   }
+  /// For a record at the exit: only the first of them reads the clock.
+  Recorder::When endTime() {
+    const bool First = !HasEnded;
+    HasEnded = true;
+    return First ? Recorder::When::Now : Recorder::When::WithLast;
+  }
+
   /// The call was a poll, and an unsuccessful one.
   void foundNothing() { Shown->FoundNothing = true; }
 
@@ -110,12 +118,6 @@ private:
     if (Recorder Out(Time); Out)
       Out.write(What, Values);
   }
-  Recorder::When endTime() {
-    const bool First = !HasEnded;
-    HasEnded = true;
-    return First ? Recorder::When::Now : Recorder::When::WithLast;
-  }
-
   Frame Own;
   /// The one in the trace: this, or that of the Fortran call that this serves.
   CallFrame *Shown = this;

@@ -18,7 +18,7 @@ namespace {
 /// What the stub has pushed.
 struct SavedCall {
   void *Arguments[6];
-  void *Scratch[2];
+  void *VectorCount;
   const void *ReturnAddress;
 };
 
@@ -68,7 +68,7 @@ Site *createSite(const abi::ApiFunction &Api, void *Real, Module *Owner,
              : nullptr;
 }
 
-Site *bindRewritten(abi::SiteDescriptor &Descriptor) {
+[[gnu::noinline]] Site *bindRewritten(abi::SiteDescriptor &Descriptor) {
   const Internal Guard;
   const abi::ApiFunction *Api = abi::findApiFunction(Descriptor.Symbol.get());
   if (!Api) {
@@ -95,7 +95,8 @@ Site *bindRewritten(abi::SiteDescriptor &Descriptor) {
   return S;
 }
 
-Site *bindInterposed(const void *Address, size_t Number, uint64_t Key) {
+[[gnu::noinline]] Site *bindInterposed(const void *Address, size_t Number,
+                                       uint64_t Key) {
   const Internal Outer;
   const abi::ApiFunction &Api = apiOf(Number);
   Module *Owner = findModule(Address);
@@ -125,9 +126,10 @@ Site *findInterposed(const void *Address, size_t Number) {
 /// Whether the call is made by a call into the same library. An MPI library
 /// calls itself from modules of its own, such as ROMIO. OpenMP's do not, and
 /// run the program's tasks inside their calls.
-bool isNested(const Site &S, Binding Through, const void *Sp) {
+[[gnu::noinline]] bool isNested(const Site &S, Binding Through,
+                                const void *Sp) {
   const Thread &T = InstrThread;
-  if (S.Api->Model == abi::Paradigm::OpenMP || !T.Top || T.State == Polling)
+  if (!T.Top || T.State == Polling)
     return false;
   // What the executable calls by the public name, it does as a callback.
   const bool IsProfiling = Through == Binding::Profiling;
@@ -152,14 +154,14 @@ bool servesFortran(const abi::ApiFunction &Api) {
   return Symbol == InstrCalls.FortranApi->Symbol;
 }
 
-void *answerForAbsent(const abi::ApiFunction &Api) {
+[[gnu::cold]] void *answerForAbsent(const abi::ApiFunction &Api) {
   const std::string_view Symbol = Api.Symbol;
   return Symbol == "MPI_Initialized" || Symbol == "MPI_Finalized"
              ? reinterpret_cast<void *>(answerNo)
              : reinterpret_cast<void *>(answerFailure);
 }
 
-void *route(Site &S) {
+[[gnu::always_inline]] inline void *route(Site &S) {
   if (!S.Real)
     return answerForAbsent(*S.Api);
   if (!S.Hook || !S.On || InstrThread.State == Inside || !isRecording())
@@ -196,7 +198,8 @@ void *instrDispatchInterposed(size_t Number, const SavedCall *Call) {
     void *Real = resolveInterposed(nullptr, Number);
     return Real ? Real : answerForAbsent(Api);
   }
-  if (!S->Hook || !isNested(*S, bindingOf(Number), Call))
+  if (!S->Hook || Api.Model == abi::Paradigm::OpenMP ||
+      !isNested(*S, bindingOf(Number), Call))
     return route(*S);
   if (bindingOf(Number) >= Binding::Fortran || !servesFortran(Api))
     return S->Real;
@@ -222,7 +225,7 @@ uint32_t defineSite(Site &S, abi::Role Purpose) {
     Def.Address = reinterpret_cast<uintptr_t>(S.Address) - S.Owner->Bias;
   }
   const uint32_t New = defineRegion(Def, S.Owner);
-  if (New && (S.Api->Family == "Local" || S.Api->Family == "Convert"))
+  if (New && (S.Api->Family.starts_with("Local") || S.Api->Family == "Convert"))
     regionAt(New).On = &S.On;
   return Id = New;
 }

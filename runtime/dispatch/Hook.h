@@ -48,6 +48,8 @@ template <class Result, class... Args> struct Call {
 template <class Family, class Signature> struct Hook;
 template <class Family, class Result, class... Args>
 struct Hook<Family, Result(Args...)> {
+  static_assert((!std::is_same_v<typename Args::Native, double> && ...),
+                "the stubs keep no vector register");
   static typename Result::Native entry(typename Args::Native... Values) {
     Call<Result, Args...> C{
         takeSite(),

@@ -46,8 +46,10 @@ public:
   }
   explicit operator bool() const { return Handle; }
   /// Searches the library and those it needs.
-  void *find(const char *Symbol) const {
-    void *Found = Handle ? dlsym(Handle, Symbol) : nullptr;
+  void *find(const char *Symbol, const char *Version = nullptr) const {
+    void *Found = !Handle   ? nullptr
+                  : Version ? dlvsym(Handle, Symbol, Version)
+                            : dlsym(Handle, Symbol);
     return isInCore(Found) ? nullptr : Found;
   }
 
@@ -74,6 +76,19 @@ void *findInAnyLibrary(const char *Symbol) {
     if (void *Found = LoadedLibrary(At.Name).find(Symbol))
       return Found;
   }
+}
+
+/// dlsym gives the newest version of a function, and the caller may be linked
+/// to an older one.
+void *inVersionFor(const Module &From, const char *Symbol, void *Newest) {
+  const Module *Library = findModule(Newest);
+  const char *Version = Library && Library->dynamicEntry(DT_VERDEF)
+                            ? From.versionWanted(Symbol)
+                            : nullptr;
+  void *Exact = Version
+                    ? LoadedLibrary(Library->Name.data()).find(Symbol, Version)
+                    : nullptr;
+  return Exact && Library->contains(Exact) ? Exact : Newest;
 }
 
 HookFinder *chooseAdapter(abi::Paradigm Model) {
@@ -107,6 +122,8 @@ void *resolveFor(const Module *From, const char *Symbol) {
     Found = LoadedLibrary(From->Name.data()).find(Symbol);
   if (!Found)
     Found = findInAnyLibrary(Symbol);
+  if (Found && From)
+    Found = inVersionFor(*From, Symbol, Found);
   dlerror();
   return Found;
 }

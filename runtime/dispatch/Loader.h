@@ -14,7 +14,7 @@ void *loadAdapter(const char *File, const char *Entry);
 /// is reported once per paradigm.
 void *findHook(const abi::ApiFunction &Api, Binding Through);
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier): the linker's names.
+// NOLINTNEXTLINE(readability-identifier-naming): the linker's names.
 extern "C" [[gnu::visibility("hidden")]] const char __ehdr_start[], _end[];
 
 /// Whether the address is in the preloaded library.

@@ -4,7 +4,7 @@
 #define INSTR_RUNTIME_DISPATCH_SITE_H
 
 #include "abi/Api.h"
-#include "runtime/core/Modules.h"
+#include "runtime/core/Regions.h"
 #include "runtime/core/Thread.h"
 
 namespace instr::rt {
@@ -60,9 +60,19 @@ struct CallState {
   /// row.
   uint32_t PollRegion, PollStreak;
   uint64_t PollEnd;
+  /// For `adapterState`. A library that is loaded late may find no room for
+  /// thread-local storage of its own.
+  uint64_t OfAdapters[abi::ParadigmCount][6];
 };
 extern "C" INSTR_EXPORT constinit thread_local CallState InstrCalls
     __attribute__((tls_model("initial-exec")));
+
+/// An adapter's state for the calling thread, which starts as zeros.
+template <class State> State &adapterState(abi::Paradigm Model) {
+  static_assert(sizeof(State) <= sizeof InstrCalls.OfAdapters[0]);
+  return *reinterpret_cast<State *>(
+      InstrCalls.OfAdapters[static_cast<unsigned>(Model)]);
+}
 
 inline Site &takeSite() {
   Site *S = InstrCalls.Announced[(InstrCalls.AnnouncedCount - 1) % 4];
@@ -78,6 +88,16 @@ inline uint32_t regionOf(Site &S, abi::Role Purpose) {
   const uint32_t Id =
       S.Regions[static_cast<unsigned>(Purpose)].load(std::memory_order_acquire);
   return Id ? Id : defineSite(S, Purpose);
+}
+
+/// As `regionOf`, for a region that overhead control may switch off while its
+/// hook still runs.
+inline Region *optionalRegionOf(Site &S, abi::Role Purpose) {
+  const uint32_t Id = regionOf(S, Purpose);
+  Region *R = Id ? &regionAt(Id) : nullptr;
+  if (R && !R->On)
+    R->On = &R->OwnSwitch;
+  return R;
 }
 
 /// The definition of `Symbol` that code in `From` would be bound to without

@@ -11,6 +11,8 @@
 #include "runtime/mpi/Objects.h"
 #include "runtime/mpi/Requests.h"
 
+#include <array>
+
 namespace instr::rt::mpi {
 
 using namespace abi::arg;
@@ -32,10 +34,21 @@ template <class Tag> int64_t countOf(auto &C, int Absent = 1) {
     return C.template getOr<Tag>(Absent);
 }
 
+/// The library's own function, for what is asked about every message: by its
+/// name, a call would pass through our interposer.
+template <auto &Function> auto *directly(const char *Symbol) {
+  static std::atomic<void *> Found;
+  if (!Found.load(std::memory_order_relaxed))
+    Found = resolveFor(findModule(&Found), Symbol);
+  return reinterpret_cast<decltype(&Function)>(
+      Found.load(std::memory_order_relaxed));
+}
+#define INSTR_DIRECTLY(Function) directly<Function>(#Function)
+
 inline uint64_t bytesOf(int64_t Items, MPI_Datatype Of) {
   MPI_Count Size = 0;
   if (Items > 0)
-    PMPI_Type_size_x(Of, &Size);
+    INSTR_DIRECTLY(PMPI_Type_size_x)(Of, &Size);
   return static_cast<uint64_t>(Size) * Items;
 }
 
@@ -50,7 +63,7 @@ inline uint64_t bytesIn(const MPI_Status &Outcome) {
   return Outcome._ucount;
 #else
   MPI_Count Size = 0;
-  PMPI_Get_elements_x(&Outcome, MPI_BYTE, &Size);
+  INSTR_DIRECTLY(PMPI_Get_elements_x)(&Outcome, MPI_BYTE, &Size);
   return static_cast<uint64_t>(std::max<MPI_Count>(Size, 0));
 #endif
 }
@@ -78,13 +91,24 @@ void requireStatus(auto &C, MPI_Status &Own) {
       C.template get<Status>() = &Own;
 }
 
-/// Before a call that may block, says for whom.
+/// Before a call that may block, says for whom; unless the thread's last such
+/// call was from the same site, and said the same.
 void noteAwait(auto &C, CallFrame &Frame, abi::Awaited What, int Peer,
                int Tag) {
-  if (const Object *On =
-          find(Comms, wordOf(as<MPI_Comm>(C.template get<Comm>()))))
-    Frame.noteAtEntry(EventKind::Await, {static_cast<uint64_t>(What), On->Id,
-                                         maybe(Peer), maybe(Tag)});
+  if (!Frame.isOneCall())
+    return;
+  const Object *On = find(Comms, wordOf(as<MPI_Comm>(C.template get<Comm>())));
+  const uint64_t Id = On ? On->Id : 0;
+  using Said = std::array<uint64_t, 2>;
+  const Said Now{Id << 32 | InstrThread.Top->Region,
+                 maybe(Peer) << 32 | maybe(Tag)};
+  Said &Last = adapterState<std::array<Said, 3>>(
+      abi::Paradigm::Mpi)[static_cast<size_t>(What)];
+  if (Now[0] == Last[0] && Now[1] == Last[1])
+    return;
+  Last = Now;
+  Frame.noteAtEntry(EventKind::Await,
+                    {static_cast<uint64_t>(What), Id, maybe(Peer), maybe(Tag)});
 }
 
 /// Writes the operation's record. With a request, it is remembered until that
@@ -109,13 +133,13 @@ inline void begin(CallFrame &Frame, const Operation &What,
 template <class T> class Scratch {
 public:
   explicit Scratch(int Count)
-      : Bytes(Count > Few ? Count * sizeof(T) : 0),
+      : Bytes(Count > Few ? Count * (sizeof Near / Few) : 0),
         Items(Bytes ? static_cast<T *>(mapMemory(Bytes)) : Near) {}
   Scratch(const Scratch &) = delete;
   Scratch &operator=(const Scratch &) = delete;
   ~Scratch() {
     if (Bytes)
-      unmapMemory(Items, Bytes);
+      unmapMemory(static_cast<void *>(Items), Bytes);
   }
   /// Null if memory has run out.
   T *data() { return Items; }

@@ -15,7 +15,7 @@ inline void finish(CallFrame &Frame, MPI_Request Handle, uint64_t Before,
     const bool IsReceive = What.Kind == EventKind::Post;
     int Cancelled = 0;
     if (Outcome && (IsReceive || What.Kind == EventKind::Send))
-      PMPI_Test_cancelled(Outcome, &Cancelled);
+      INSTR_DIRECTLY(PMPI_Test_cancelled)(Outcome, &Cancelled);
     if (What.Kind == EventKind::Open) {
       if (Outcome)
         defineComm(as<MPI_Comm>(What.Values[0]), abi::CommOrigin::FromParent,
@@ -52,8 +52,8 @@ struct Complete {
     constexpr bool Many = Has<Statuses, AnyCall>;
     SavedRequests Before(C);
     void *&Given = C.template get<std::conditional_t<Many, Statuses, Status>>();
-    const bool Ignored =
-        Given == (Many ? MPI_STATUSES_IGNORE : MPI_STATUS_IGNORE);
+    const void *const Ignoring[] = {MPI_STATUS_IGNORE, MPI_STATUSES_IGNORE};
+    const bool Ignored = Given == Ignoring[Many];
     Scratch<MPI_Status> Own(Many && Ignored ? Before.Size : 1);
     if (Ignored && Own.data())
       Given = Own.data();

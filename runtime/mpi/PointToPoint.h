@@ -47,7 +47,7 @@ namespace family {
 /// Sends if the row has a `Dest`, receives if it has a `Source`, and does
 /// either in the background if it has a `Request`.
 struct Transfer {
-  template <class AnyCall> static int run(AnyCall &C) {
+  template <class AnyCall> [[gnu::flatten]] static int run(AnyCall &C) {
     MPI_Status Own;
     requireStatus(C, Own);
     CallFrame Frame(C);

@@ -93,26 +93,28 @@ private:
 };
 
 RequestTable Tables[3];
-SpinLock Lock;
-std::atomic<uint64_t> NextId{1};
+SpinLock TablesLock;
+std::atomic<uint64_t> NextOperation{1};
 
 } // namespace
 
 uint64_t remember(Shelf On, uintptr_t Handle, Operation What) {
-  const std::lock_guard Guard(Lock);
+  const std::lock_guard Guard(TablesLock);
   if (!What.Id) {
     What.Id = nextOperationId();
-    NextId.store(What.Id + 1, std::memory_order_relaxed);
+    NextOperation.store(What.Id + 1, std::memory_order_relaxed);
   }
   if (!Tables[On].add(Handle, What))
     stopRecording(ENOMEM);
   return What.Id;
 }
 
-uint64_t nextOperationId() { return NextId.load(std::memory_order_relaxed); }
+uint64_t nextOperationId() {
+  return NextOperation.load(std::memory_order_relaxed);
+}
 
 Operation take(Shelf From, uintptr_t Handle, uint64_t Before) {
-  const std::lock_guard Guard(Lock);
+  const std::lock_guard Guard(TablesLock);
   return Tables[From].take(Handle, Before);
 }
 

@@ -1,46 +1,54 @@
 #include "runtime/openmp/Constructs.h"
 
+#include "runtime/core/Process.h"
+
+#include <utility>
+
 namespace instr::rt::openmp {
 
 using abi::EventKind;
 
 namespace {
 
-constexpr FrameKind ForkFrame = frameKind(abi::Paradigm::OpenMP, 1);
-constexpr FrameKind MemberFrame = frameKind(abi::Paradigm::OpenMP, 2);
-constexpr FrameKind WorkFrame = frameKind(abi::Paradigm::OpenMP, 3);
-
-std::atomic<uint64_t> NextTeam{1};
-
-/// A construct may outlast the call that opens it, so it takes the address of
-/// the frame that it is in, and is dropped only with that one. The trampoline
-/// knows its own frames by their exact address.
-Frame constructFrame(const Recorder &Out, uint32_t Region, FrameKind Kind) {
-  return {Out.top().Sp - (Out.top().Kind == FrameKind::Guarded), Region, Kind};
+/// Differs among open teams, and stays the same when a region is repeated. What
+/// members must read then stays in their caches, and fetching it would cost
+/// more than all their records.
+uint64_t teamId(const Thread &Primary) {
+  const uint64_t Sum = uint64_t{Primary.Index} + Primary.depth();
+  return Sum * (Sum + 1) / 2 + Primary.depth() + 1;
 }
 
-void close(FrameKind Kind, EventKind Event) {
-  if (Recorder Out; Out)
-    Out.close([&](const Frame &F) { return F.Kind == Kind; }, Event);
+/// Overhead control sees only frames, so chunks have their own: a run of them
+/// that is too quick ends their recording for the loop that it ends in.
+void reviewChunks(Region &Loop) {
+  constexpr uint64_t Run = 4096, ShortNanoseconds = 2000;
+  ThreadState &Own = thisThread();
+  if (Own.Chunks++ % Run || functionMode() == abi::FunctionMode::All)
+    return;
+  const uint64_t Now = readNanoseconds(CLOCK_MONOTONIC);
+  if (Now - std::exchange(Own.ChunksSince, Now) < Run * ShortNanoseconds) {
+    const Critical Guard;
+    if (!std::exchange(Loop.IsOff, true))
+      define(abi::SwitchedOffDef{Loop.Def.Id, abi::OffReason::FineChunks,
+                                 readTicks()});
+  }
 }
 
 } // namespace
 
 Team fork(Site &From, uintptr_t Sp, uint32_t Requested) {
-  const uint32_t Region = regionOf(From, abi::Role::Parallel);
+  const uint32_t Region = regionOf(From, From.Api->Purpose);
   if (!Region)
     return {};
   Recorder Out;
   if (!Out)
     return {};
-  const Team T{NextTeam.fetch_add(1, std::memory_order_relaxed), Region};
+  const Team T{teamId(InstrThread), Region};
   Out.dropFramesBelow(Sp + 1);
   Out.push(constructFrame(Out, Region, ForkFrame), EventKind::Fork,
            {Region, T.Id, Requested});
   return T;
 }
-
-void join() { close(ForkFrame, EventKind::Join); }
 
 void beginMember(const Team &T, uint32_t Number) {
   if (!T.Id)
@@ -50,38 +58,66 @@ void beginMember(const Team &T, uint32_t Number) {
              {T.Region, T.Id, Number});
 }
 
-void endMember() { close(MemberFrame, EventKind::TeamEnd); }
-
 void runMember(const Team &T, uint32_t Number, uint32_t Work, void *Body,
                void *const *Words, size_t Count) {
   beginMember(T, Number);
-  beginWork(Work, reinterpret_cast<uintptr_t>(__builtin_frame_address(0)));
-  const void *Outer = InstrCalls.Callback;
-  InstrCalls.Callback = Body;
-  instrCallWithWords(Body, Words, Count);
-  InstrCalls.Callback = Outer;
+  beginConstruct(WorkFrame, Work,
+                 reinterpret_cast<uintptr_t>(__builtin_frame_address(0)));
+  callProgram(Body, Words, Count);
   if (T.Id)
     endMember();
 }
 
-void beginWork(uint32_t Region, uintptr_t Sp) {
+NumberQuery *numberQueryOf(Site &From) {
+  if (!From.Cache)
+    From.Cache = resolveFor(From.Owner, From.Api->Purpose == abi::Role::Teams
+                                            ? "omp_get_team_num"
+                                            : "omp_get_thread_num");
+  return reinterpret_cast<NumberQuery *>(From.Cache.load());
+}
+
+void beginConstruct(FrameKind Kind, uint32_t Region, uintptr_t Sp,
+                    Recorder::When Time) {
   if (!Region)
     return;
-  if (Recorder Out; Out) {
+  if (Recorder Out(Time); Out) {
     Out.dropFramesBelow(Sp + 1);
-    Out.push(constructFrame(Out, Region, WorkFrame));
+    Out.push(constructFrame(Out, Region, Kind));
   }
 }
 
-void endWork(uintptr_t Sp) {
+bool endConstruct(FrameKind Kind, uintptr_t Sp) {
   const Frame *Top = InstrThread.Top;
-  if (!Top || (Top->Kind != WorkFrame && Top->Sp > Sp))
+  if (!Top || (Top->Kind != Kind && Top->Sp > Sp))
+    return false;
+  Recorder Out;
+  if (!Out)
+    return false;
+  Out.dropFramesBelow(Sp + 1);
+  if (Out.top().Kind != Kind)
+    return false;
+  Out.pop();
+  return true;
+}
+
+void noteChunk(const Chunk &C) {
+  const Frame *Top = InstrThread.Top;
+  // The body of a combined construct may be a recorded function.
+  if (InstrThread.depth() > 1 && Top->Kind != WorkFrame)
+    --Top;
+  if (!Top || Top->Kind != WorkFrame)
     return;
-  if (Recorder Out; Out) {
-    Out.dropFramesBelow(Sp + 1);
-    if (Out.top().Kind == WorkFrame)
-      Out.pop();
-  }
+  Region &Loop = regionAt(Top->Region);
+  if (Loop.IsOff)
+    return;
+  if (C.More)
+    note(EventKind::Chunk,
+         {abi::zigzag(C.From), abi::zigzag(C.To), C.IsUnsigned, C.More,
+          C.Stride, abi::zigzag(C.End)});
+  else
+    note(EventKind::Chunk,
+         {abi::zigzag(C.From), abi::zigzag(C.To), C.IsUnsigned});
+  reviewChunks(Loop);
 }
 
 } // namespace instr::rt::openmp

@@ -1,4 +1,5 @@
-// The model that both OpenMP runtimes are mapped to: teams, members and loops.
+// The model that both OpenMP runtimes are mapped to: teams, their members, and
+// the constructs that members are in.
 #ifndef INSTR_RUNTIME_OPENMP_CONSTRUCTS_H
 #define INSTR_RUNTIME_OPENMP_CONSTRUCTS_H
 
@@ -6,31 +7,101 @@
 
 namespace instr::rt::openmp {
 
+struct ThreadState {
+  /// libomp's task that is running, and one that is allocated but not yet
+  /// handed in.
+  void *Running, *Allocated;
+  /// Gomp.h's: what the members of the thread's innermost open region read.
+  void *Level;
+  uint64_t NextTask;
+  /// Chunks so far, and when their number was last a round one.
+  uint64_t Chunks, ChunksSince;
+};
+inline ThreadState &thisThread() {
+  return adapterState<ThreadState>(abi::Paradigm::OpenMP);
+}
+
+constexpr FrameKind ForkFrame = frameKind(abi::Paradigm::OpenMP, 1),
+                    MemberFrame = frameKind(abi::Paradigm::OpenMP, 2),
+                    TaskFrame = frameKind(abi::Paradigm::OpenMP, 3);
+/// A loop or sections; and single or masked.
+constexpr FrameKind WorkFrame = frameKind(abi::Paradigm::OpenMP, 4),
+                    ElectedFrame = frameKind(abi::Paradigm::OpenMP, 5);
+/// The kinds from here on are for what a lock guards.
+constexpr uint32_t FirstGuardedSerial = 8;
+
+/// A construct may outlast the call that opens it, so it takes the address of
+/// the frame that it is in, and is dropped only with that one. The trampoline
+/// knows its own frames by their exact address.
+inline Frame constructFrame(const Recorder &Out, uint32_t Region,
+                            FrameKind Kind) {
+  return {Out.top().Sp - (Out.top().Kind == FrameKind::Guarded), Region, Kind};
+}
+
+/// Closes the innermost frame of that kind, after those above it.
+template <abi::EventKind Event>
+[[gnu::always_inline]] inline void close(FrameKind Kind) {
+  if (Recorder Out; Out)
+    Out.close([&](const Frame &F) { return F.Kind == Kind; }, Event);
+}
+
+/// Calls an outlined function of the program's. `Words` has at least 6 entries.
+inline void callProgram(void *Body, void *const *Words, size_t Count) {
+  const void *Outer = InstrCalls.Callback;
+  InstrCalls.Callback = Body;
+  instrCallWithWords(Body, Words, Count);
+  InstrCalls.Callback = Outer;
+}
+
 /// A team that is being forked; its members share it. The `Id` is 0 if the fork
 /// was not recorded, and then nothing else of the team is.
 struct Team {
   uint64_t Id = 0;
   uint32_t Region = 0;
+  bool operator==(const Team &) const = default;
 };
 
 /// On the thread that opens the region. `Requested` is 0 if unknown.
 Team fork(Site &From, uintptr_t Sp, uint32_t Requested);
-void join();
+inline void join() { close<abi::EventKind::Join>(ForkFrame); }
 
 /// On each member, around its part of the region. The barrier that follows
 /// makes no call: readers take it to last from `endMember` to the `join`.
 void beginMember(const Team &T, uint32_t Number);
-void endMember();
+inline void endMember() { close<abi::EventKind::TeamEnd>(MemberFrame); }
 
 /// Calls the program's outlined `Body` as member `Number`, inside the loop or
-/// sections `Work` if that is not 0. `Words` has at least 6 entries.
+/// sections `Work` if that is not 0.
 void runMember(const Team &T, uint32_t Number, uint32_t Work, void *Body,
                void *const *Words, size_t Count);
 
-/// A worksharing construct: a loop, or sections.
-void beginWork(uint32_t Region, uintptr_t Sp);
-/// Does nothing unless such a construct is the innermost frame.
-void endWork(uintptr_t Sp);
+using NumberQuery = int();
+/// The function that tells a member its number, in the runtime that the site
+/// calls. Null only for a static runtime, which hides it.
+NumberQuery *numberQueryOf(Site &From);
+
+void beginConstruct(FrameKind Kind, uint32_t Region, uintptr_t Sp,
+                    Recorder::When Time = Recorder::When::Now);
+/// Does nothing, and returns false, unless such a construct is the innermost
+/// frame.
+bool endConstruct(FrameKind Kind, uintptr_t Sp);
+
+/// The iterations from `From` up to `To`; and `More` such chunks, `Stride`
+/// apart and none past `End`.
+struct Chunk {
+  int64_t From, To;
+  bool IsUnsigned;
+  uint64_t More = 0, Stride = 0;
+  int64_t End = 0;
+};
+/// For the loop or sections that the thread is in.
+void noteChunk(const Chunk &C);
+
+inline void note(abi::EventKind Kind, Fields Values,
+                 Recorder::When Time = Recorder::When::Now) {
+  if (Recorder Out(Time); Out)
+    Out.write(Kind, Values);
+}
 
 } // namespace instr::rt::openmp
 

@@ -6,53 +6,98 @@
 
 #include <alloca.h>
 #include <cstdarg>
+#include <utility>
 
 namespace instr::rt::openmp {
 
 /// Bits in the second word of libomp's `ident_t`.
-enum IdentFlag : uint32_t { ImplicitBarrierFlag = 0x40, SectionsFlag = 0x400 };
+enum IdentFlag : uint32_t {
+  ImplicitBarrierFlag = 0x40,
+  SectionsFlag = 0x400,
+  DistributeFlag = 0x800
+};
 
-inline bool hasFlag(const void *Ident, IdentFlag Flag) {
-  return Ident && static_cast<const uint32_t *>(Ident)[1] & Flag;
+bool hasFlag(auto &C, IdentFlag Flag) {
+  const auto *Ident =
+      static_cast<const uint32_t *>(C.template get<abi::arg::Ident>());
+  return Ident && Ident[1] & Flag;
 }
 
-/// A region's body and captures, which reach its members as one argument.
-struct KmpRegion {
-  Team Forked;
-  void *Body;
-  void *const *Captures;
-  size_t Count;
-
-  static void runAsMember(int32_t *GlobalId, int32_t *Number,
-                          const KmpRegion *R) {
-    auto **Words =
-        static_cast<void **>(alloca((R->Count + 6) * sizeof(void *)));
-    Words[0] = GlobalId;
-    Words[1] = Number;
-    std::copy_n(R->Captures, R->Count, Words + 2);
-    runMember(R->Forked, *Number, 0, R->Body, Words, R->Count + 2);
-  }
-};
+/// What members need comes first among the region's arguments, which the
+/// runtime hands them anyway.
+template <bool IsLeague>
+void runKmpMember(int32_t *GlobalId, int32_t *Number, void *Body, uint64_t Id,
+                  uint64_t Packed, ...) {
+  const size_t Count = Packed >> 32;
+  auto **Words = static_cast<void **>(alloca((Count + 6) * sizeof(void *)));
+  Words[0] = GlobalId;
+  Words[1] = Number;
+  va_list Captures;
+  va_start(Captures, Packed);
+  for (size_t I = 0; I < Count; ++I)
+    Words[2 + I] = va_arg(Captures, void *);
+  // A league's members are all thread 0 of their teams, so its last argument
+  // tells them apart.
+  const int Member = IsLeague ? va_arg(Captures, NumberQuery *)() : *Number;
+  va_end(Captures);
+  runMember({Id, static_cast<uint32_t>(Packed)}, Member, 0, Body, Words,
+            Count + 2);
+}
 
 namespace family {
 
 struct KmpFork {
   static void entry(void *Ident, int Count, void *Body, ...) {
+    constexpr size_t OwnArguments = 3;
     Site &From = takeSite();
-    auto **Words = static_cast<void **>(alloca((Count + 1) * sizeof(void *)));
+    NumberQuery *League =
+        From.Api->Purpose == abi::Role::Teams ? numberQueryOf(From) : nullptr;
+    const Team Forked =
+        fork(From, reinterpret_cast<uintptr_t>(__builtin_frame_address(0)), 0);
+    const size_t Passed = OwnArguments + Count + (League ? 1 : 0);
+    auto *Words =
+        static_cast<uintptr_t *>(alloca((Passed + 4) * sizeof(void *)));
+    uintptr_t *Next =
+        std::ranges::copy(
+            std::initializer_list<uintptr_t>{
+                reinterpret_cast<uintptr_t>(Ident), Passed,
+                reinterpret_cast<uintptr_t>(League ? runKmpMember<true>
+                                                   : runKmpMember<false>),
+                reinterpret_cast<uintptr_t>(Body), Forked.Id,
+                static_cast<uint64_t>(Count) << 32 | Forked.Region},
+            Words)
+            .out;
     va_list Captures;
     va_start(Captures, Body);
     for (int I = 0; I < Count; ++I)
-      Words[I] = va_arg(Captures, void *);
+      *Next++ = va_arg(Captures, uintptr_t);
     va_end(Captures);
+    *Next = reinterpret_cast<uintptr_t>(League);
+    instrCallWithWords(From.Real, reinterpret_cast<void **>(Words), Passed + 3);
+    if (Forked.Id)
+      join();
+  }
+};
 
-    const KmpRegion Region{
-        fork(From, reinterpret_cast<uintptr_t>(__builtin_frame_address(0)), 0),
-        Body, Words, static_cast<size_t>(Count)};
-    using Fork = void(void *, int, decltype(KmpRegion::runAsMember) *, ...);
-    const NoTailCall Guard;
-    reinterpret_cast<Fork *>(From.Real)(Ident, 1, KmpRegion::runAsMember,
-                                        &Region);
+/// flang's form, with a condition and at most one capture.
+struct KmpForkIf {
+  Team Forked;
+  void *Body, *Capture;
+
+  static void runAsMember(int32_t *GlobalId, int32_t *Number,
+                          const KmpForkIf *R) {
+    void *Words[6] = {GlobalId, Number, R->Capture};
+    runMember(R->Forked, *Number, 0, R->Body, Words, 3);
+  }
+
+  static void run(auto &C) {
+    using namespace abi::arg;
+    KmpForkIf Region{fork(C.From, C.Sp, 0), C.template get<Outlined>(),
+                     C.template get<Data>()};
+    C.template get<Count>() = 1;
+    C.template get<Outlined>() = reinterpret_cast<void *>(runAsMember);
+    C.template get<Data>() = &Region;
+    C.forward();
     if (Region.Forked.Id)
       join();
   }
@@ -78,31 +123,103 @@ struct KmpSerialEnd {
 struct KmpBarrier {
   static auto run(auto &C) {
     // A loop that was cancelled makes no call to end it.
-    endWork(C.Sp);
-    const CallFrame Frame(
-        C.From, C.Sp,
-        hasFlag(C.template get<abi::arg::Ident>(), ImplicitBarrierFlag)
-            ? abi::Role::ImplicitBarrier
-            : abi::Role::Barrier);
+    endConstruct(WorkFrame, C.Sp);
+    const CallFrame Frame(C.From, C.Sp,
+                          hasFlag(C, ImplicitBarrierFlag)
+                              ? abi::Role::ImplicitBarrier
+                              : abi::Role::Barrier);
     return C.forward();
   }
 };
 
+struct KmpLoop {
+  static void run(auto &C) {
+    // clang runs sections as a static loop.
+    const abi::Role Purpose = hasFlag(C, SectionsFlag) ? abi::Role::Sections
+                              : hasFlag(C, DistributeFlag)
+                                  ? abi::Role::Distribute
+                                  : abi::Role::Loop;
+    beginConstruct(WorkFrame, regionOf(C.From, Purpose), C.Sp);
+    C.forward();
+  }
+};
+
+/// The runtime gives the thread's first chunk, and the distance to its next.
+template <class Index> struct KmpStaticLoop {
+  static void run(auto &C) {
+    using namespace abi::arg;
+    const auto &From = *static_cast<const Index *>(C.template get<Lower>()),
+               &UpTo = *static_cast<const Index *>(C.template get<Upper>());
+    const Index Last = UpTo;
+    KmpLoop::run(C);
+    const auto Step = *static_cast<const std::make_signed_t<Index> *>(
+        C.template get<Stride>());
+    // Compilers count iterations upwards.
+    if (Step <= 0 || From > UpTo || From > Last)
+      return;
+    const uint64_t More =
+        (static_cast<uint64_t>(Last) - static_cast<uint64_t>(From)) / Step;
+    noteChunk(
+        {static_cast<int64_t>(From),
+         static_cast<int64_t>(static_cast<uint64_t>(std::min(UpTo, Last)) + 1),
+         std::is_unsigned_v<Index>, More, static_cast<uint64_t>(Step),
+         static_cast<int64_t>(static_cast<uint64_t>(Last) + 1)});
+  }
+};
+
 /// A dispatched loop ends when it has no more chunks for this thread.
-struct KmpLoopNext {
+template <class Index> struct KmpLoopNext {
   static int run(auto &C) {
+    using namespace abi::arg;
     const int More = C.forward();
-    if (!More)
-      endWork(C.Sp);
+    if (!More) {
+      endConstruct(WorkFrame, C.Sp);
+      return More;
+    }
+    const Index From = *static_cast<const Index *>(C.template get<Lower>()),
+                Last = *static_cast<const Index *>(C.template get<Upper>());
+    noteChunk({static_cast<int64_t>(From),
+               static_cast<int64_t>(static_cast<uint64_t>(Last) +
+                                    (Last < From ? -1 : 1)),
+               std::is_unsigned_v<Index>});
     return More;
   }
 };
 
-} // namespace family
+/// `Mode` counts the constructs from 1.
+struct KmpCancel {
+  static int run(auto &C) {
+    CallFrame Frame(C);
+    const int Cancels = C.forward();
+    if (Cancels)
+      Frame.noteAtEntry(
+          abi::EventKind::Cancel,
+          {static_cast<uint64_t>(C.template get<abi::arg::Mode>() - 1)});
+    return Cancels;
+  }
+};
 
+/// Single and masked: the result says whether this thread runs the body.
+struct Elect {
+  static int run(auto &C) {
+    const int IsElected = C.forward();
+    if (IsElected)
+      beginConstruct(ElectedFrame, regionOf(C.From, C.From.Api->Purpose), C.Sp);
+    return IsElected;
+  }
+};
+
+struct ElectedEnd {
+  static void run(auto &C) {
+    endConstruct(ElectedFrame, C.Sp);
+    C.forward();
+  }
+};
+
+} // namespace family
 } // namespace instr::rt::openmp
 
-/// The one variadic function has its hook written out.
+/// A variadic function has its hook written out.
 template <class Result, class... Args>
 struct instr::rt::Hook<instr::rt::openmp::family::KmpFork, Result(Args...)>
     : instr::rt::openmp::family::KmpFork {};

@@ -1,12 +1,11 @@
 // The OpenMP adapter: the families that both runtimes share, and the hooks.
 #include "runtime/openmp/Gomp.h"
+#include "runtime/openmp/GompTasks.h"
 #include "runtime/openmp/Kmp.h"
+#include "runtime/openmp/KmpTasks.h"
+#include "runtime/openmp/Locks.h"
 
-namespace instr::rt::openmp {
-
-using namespace abi::arg;
-
-namespace family {
+namespace instr::rt::openmp::family {
 
 struct Plain {
   static auto run(auto &C) {
@@ -15,26 +14,46 @@ struct Plain {
   }
 };
 
-struct LoopBegin {
-  static auto run(auto &C) {
-    // clang runs sections as a static loop.
-    const abi::Role Purpose =
-        hasFlag(C.template getOr<Ident>(nullptr), SectionsFlag)
-            ? abi::Role::Sections
-            : C.From.Api->Purpose;
-    beginWork(regionOf(C.From, Purpose), C.Sp);
-    return C.forward();
+/// A call that nothing else depends on, so that overhead control may switch it
+/// off.
+using Local = Plain;
+
+/// Likewise, for a list of iteration numbers whose length only the runtime
+/// knows.
+struct LocalVariadic {
+  static void entry(long First, ...) {
+    constexpr size_t DeepestNest = 32;
+    Site &From = takeSite();
+    void *Words[DeepestNest] = {reinterpret_cast<void *>(First)};
+    va_list Rest;
+    va_start(Rest, First);
+    for (size_t I = 1; I < DeepestNest; ++I)
+      Words[I] = va_arg(Rest, void *);
+    va_end(Rest);
+    const CallFrame Frame(
+        From, reinterpret_cast<uintptr_t>(__builtin_frame_address(0)),
+        From.Api->Purpose);
+    instrCallWithWords(From.Real, Words, DeepestNest);
   }
 };
 
 struct LoopEnd {
   static void run(auto &C) {
     C.forward();
-    endWork(C.Sp);
+    endConstruct(WorkFrame, C.Sp);
   }
 };
 
-} // namespace family
+} // namespace instr::rt::openmp::family
+
+template <class Result, class... Args>
+struct instr::rt::Hook<instr::rt::openmp::family::LocalVariadic,
+                       Result(Args...)>
+    : instr::rt::openmp::family::LocalVariadic {};
+
+namespace instr::rt::openmp {
+
+using namespace abi::arg;
 
 const HookRow Hooks[] = {
 #define INSTR_API INSTR_HOOK_ROW

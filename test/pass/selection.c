@@ -25,8 +25,10 @@ KEEP __attribute__((no_instrument_function)) void unseen(void) {
 // REMARK: remark: variadic instrumented with hook calls, because it is variadic
 int variadic(int First, ...) { return First; }
 
+// NOLINTBEGIN(readability-identifier-naming)
 int MPI_Barrier(void *) __attribute__((weak));
 int MPI_Send(void) __attribute__((weak));
+// NOLINTEND(readability-identifier-naming)
 void neverRun(void) {
   // REMARK: selection.c:[[@LINE+1]]:{{.*}} remark: call of MPI_Barrier rewritten
   MPI_Barrier(0);

@@ -7,11 +7,10 @@ add_link_options(-fsanitize=address,undefined)
 instr_analysis_library(instr-analysis-checked)
 instr_driver_library(instr-driver-checked instr-analysis-checked)
 set_target_properties(instr-analysis-checked instr-driver-checked PROPERTIES
-  EXPORT_COMPILE_COMMANDS OFF)
+  EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
 
-add_executable(instr-unit-tests
-  ClockFitTest.cpp DamageTest.cpp EncodingTest.cpp FilterFileTest.cpp FormatTest.cpp
-  ProfileTest.cpp TraceBuilder.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(instr-unit-tests ${sources})
 target_link_libraries(instr-unit-tests PRIVATE
   instr-driver-checked GTest::gtest_main)
 add_test(NAME unit COMMAND instr-unit-tests --gtest_brief=1)

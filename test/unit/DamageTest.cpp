@@ -25,6 +25,8 @@ size_t readEveryWay(const Trace &T) {
     EXPECT_FALSE((renderText(R, {}) + renderCsv(R) + renderJson(R)).empty());
   }
   FILE *Nowhere = tmpfile();
+  if (!Nowhere)
+    throw std::runtime_error("no temporary file");
   Run = dumpTrace(T, {}, Nowhere);
   fclose(Nowhere);
   return Run.Faults.size();

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <fstream>
+#include <utility>
 
 namespace fs = std::filesystem;
 
@@ -41,6 +42,9 @@ void writeStream(const fs::path &Path,
 
 ThreadBuilder &ThreadBuilder::event(Time When, abi::EventKind Kind,
                                     std::vector<uint64_t> Fields) {
+  if (Kind == abi::EventKind::TaskCreate || Kind == abi::EventKind::TaskBegin)
+    Fields[1] = abi::zigzag(
+        static_cast<int64_t>(Fields[1] - std::exchange(LastTask, Fields[1])));
   uint8_t Record[abi::MaxRecordSize];
   uint8_t *End =
       abi::putEvent(Record, Kind, When - Last, Fields.data(), Fields.size());

@@ -29,6 +29,7 @@ public:
 
 private:
   Time Last = 0;
+  uint64_t LastTask = 0;
 };
 
 class ProcessBuilder {

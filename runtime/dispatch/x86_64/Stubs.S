@@ -8,35 +8,19 @@
 \name:
         .cfi_startproc
         endbr64
-        // `SavedCall` begins at 136(%rsp); %rax counts a variadic call's vectors.
-        sub     $200, %rsp
-        .cfi_adjust_cfa_offset 200
-        mov     %rdi, 136(%rsp)
-        mov     %rsi, 144(%rsp)
-        mov     %rdx, 152(%rsp)
-        mov     %rcx, 160(%rsp)
-        mov     %r8, 168(%rsp)
-        mov     %r9, 176(%rsp)
-        mov     %rax, 184(%rsp)
-        .irp    n, 0, 1, 2, 3, 4, 5, 6, 7
-        movups  %xmm\n, 16 * \n(%rsp)
+        // This is `SavedCall`. No API function takes a floating-point argument.
+        .irp    register, rax, r9, r8, rcx, rdx, rsi, rdi
+        push    %\register
+        .cfi_adjust_cfa_offset 8
         .endr
         mov     %r10, %rdi
-        lea     136(%rsp), %rsi
+        mov     %rsp, %rsi
         call    \function
         mov     %rax, %r11
-        .irp    n, 0, 1, 2, 3, 4, 5, 6, 7
-        movups  16 * \n(%rsp), %xmm\n
+        .irp    register, rdi, rsi, rdx, rcx, r8, r9, rax
+        pop     %\register
+        .cfi_adjust_cfa_offset -8
         .endr
-        mov     136(%rsp), %rdi
-        mov     144(%rsp), %rsi
-        mov     152(%rsp), %rdx
-        mov     160(%rsp), %rcx
-        mov     168(%rsp), %r8
-        mov     176(%rsp), %r9
-        mov     184(%rsp), %rax
-        add     $200, %rsp
-        .cfi_adjust_cfa_offset -200
         jmp     *%r11
         .cfi_endproc
         .size   \name, . - \name

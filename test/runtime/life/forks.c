@@ -62,7 +62,7 @@ KEEP void inVforkChild(void) { _exit(0); }
 
 KEEP void useVfork(void) {
   // NOLINTBEGIN(clang-analyzer-*fork): programs do this
-  if (vfork() == 0)
+  if (vfork() == 0) // NOLINT(bugprone-unsafe-functions)
     inVforkChild();
   // NOLINTEND(clang-analyzer-*fork)
   wait(NULL);

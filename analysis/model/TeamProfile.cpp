@@ -1,0 +1,274 @@
+#include "analysis/model/TeamProfile.h"
+
+#include "analysis/model/Profile.h"
+#include "analysis/model/Replay.h"
+
+#include <mutex>
+
+namespace instr {
+
+namespace {
+
+using abi::Role;
+
+/// What the members of a team have put into one stretch or one construct.
+struct Shares {
+  Time Sum = 0, Most = 0, Longest = 0;
+  uint32_t Count = 0;
+  void add(Time Work, Time Length) {
+    Sum += Work;
+    Most = std::max(Most, Work);
+    Longest = std::max(Longest, Length);
+    ++Count;
+  }
+  void addTo(ConstructTotals &To, size_t Members) const {
+    To.Work += Sum;
+    To.MostWork += Most;
+    To.Excess += Most - Sum / std::max<size_t>({Members, Count, 1});
+  }
+};
+
+struct TeamState {
+  bool IsWanted = false, IsActive = false;
+  std::vector<uint32_t> Path;
+  /// By their number: stretches between barriers that not every member has left
+  /// yet.
+  std::map<uint64_t, Shares> Stretches;
+  /// By region, and how often the member had met that before.
+  std::map<std::pair<uint32_t, uint64_t>, Shares> Constructs;
+};
+
+struct Member {
+  /// Its time in waits of any kind so far; and that and the time when its
+  /// stretch and its construct began.
+  Time Waited = 0;
+  struct Mark {
+    Time When, Waited;
+  } Stretch{}, Construct{};
+  uint64_t Stretches = 0;
+  std::map<uint32_t, uint64_t> Met;
+  /// The worksharing construct that the next barrier ends.
+  uint32_t LastShared = None;
+};
+
+bool isShared(Role Purpose) {
+  return Purpose == Role::Loop || Purpose == Role::Sections ||
+         Purpose == Role::Distribute || Purpose == Role::Single;
+}
+bool isBarrier(Role Purpose) {
+  return Purpose == Role::Barrier || Purpose == Role::ImplicitBarrier;
+}
+
+class TeamProfiler final : public Visitor {
+public:
+  static constexpr Interleaving Orders = Interleaving::Calls;
+
+  TeamProfiler(const Trace &T, const Process &P, const Selection &Only)
+      : T(T), Only(Only), WantedSites(Only.sitesOf(T)),
+        Members(P.Threads.size()) {}
+
+  void fork(const ThreadState &S, const Team &Of, Time Now) override {
+    auto &Own = Of.data<TeamState>();
+    Own.IsWanted = Only.containsTime(Now) &&
+                   Only.Threads.contains(S.Info->Number) &&
+                   WantedSites[Of.Site];
+    constexpr size_t DeepestPath = 64;
+    if (!S.Teams.empty())
+      Own.Path = S.Teams.back()->data<TeamState>().Path;
+    if (Own.Path.size() < DeepestPath)
+      Own.Path.push_back(T.Sites[Of.Site].Region);
+  }
+
+  void teamBegin(const ThreadState &S, const Team &Of, Time Now) override {
+    Members[S.Info->Number].emplace_back().Stretch = {Now, 0};
+    if (auto &Own = Of.data<TeamState>(); Of.Members.size() == 2) {
+      Own.IsActive = true;
+      if (!Active++)
+        ActiveSince = std::max(ActiveSince, Of.Forked);
+    }
+  }
+
+  void teamEnd(const ThreadState &S, const Team &Of, Time Now) override {
+    // A team that was cut short has reached no barrier.
+    if (Now > memberOf(S).Stretch.When)
+      endStretch(S, Of, Now);
+    Members[S.Info->Number].pop_back();
+  }
+
+  void join(const ThreadState &, const Team &Of, Time Now) override {
+    auto &Own = Of.data<TeamState>();
+    if (Own.IsActive && !--Active) {
+      Found.InParallel += std::clamp(Now, Only.From, Only.To) -
+                          std::clamp(ActiveSince, Only.From, Only.To);
+      ActiveSince = Now;
+    }
+    if (!Own.IsWanted)
+      return;
+    flush(Of, /*IsOver=*/true);
+    ConstructTotals &Totals = Found.Constructs[T.Sites[Of.Site].Region];
+    ++Totals.Instances;
+    Totals.Slowest += Now - Of.Forked;
+    TeamTotals &Node = Found.Tree[Own.Path];
+    ++Node.Instances;
+    Node.Wall += Now - Of.Forked;
+    Node.Level = Of.Level;
+    Node.Smallest = std::min<uint32_t>(Node.Smallest, Of.Members.size());
+    Node.Largest = std::max<uint32_t>(Node.Largest, Of.Members.size());
+  }
+
+  void enter(const ThreadState &S, Frame &F, bool, Time Now) override {
+    if (S.Teams.empty())
+      return;
+    if (S.Stack.back().Is != Frame::Kind::Plain && F.Is != Frame::Kind::Fork &&
+        F.Is != Frame::Kind::WorkerPart)
+      charge(S, S.Stack.back(), Now);
+    if (F.Is == Frame::Kind::Call && isShared(T.regionOf(F.Site).Purpose))
+      memberOf(S).Construct = {Now, memberOf(S).Waited};
+  }
+
+  void leave(const ThreadState &S, const Frame &F, Time Now) override {
+    if (F.Is == Frame::Kind::Plain || S.Teams.empty())
+      return;
+    charge(S, F, Now);
+    const Region &R = T.regionOf(F.Site);
+    const Team &In = *S.Teams.back();
+    auto &Own = In.data<TeamState>();
+    if (R.Model != abi::Paradigm::OpenMP || !Own.IsWanted)
+      return;
+    const uint32_t Id = T.Sites[F.Site].Region;
+    Member &M = memberOf(S);
+    if (isShared(R.Purpose)) {
+      const Time Length = Now - M.Construct.When;
+      // Any one member runs a single, so each is an instance of its own.
+      const uint64_t Nth = R.Purpose == Role::Single ? Singles++ : M.Met[Id]++;
+      Own.Constructs[{Id, Nth}].add(Length - (M.Waited - M.Construct.Waited),
+                                    Length);
+      M.LastShared = R.Purpose == Role::Single ? None : Id;
+    } else if (isBarrier(R.Purpose)) {
+      endStretch(S, In, Now);
+      flush(In, /*IsOver=*/false);
+    } else if (R.Purpose == Role::Masked || R.Purpose == Role::Critical ||
+               R.Purpose == Role::Ordered || R.Purpose == Role::Atomic) {
+      ConstructTotals &Totals = Found.Constructs[Id];
+      ++Totals.Instances;
+      Totals.Slowest += Now - F.Entered;
+      Totals.Work += Now - F.Entered;
+    }
+  }
+
+  void event(const ThreadState &S, const abi::Event &E, Time) override {
+    if (E.Kind != abi::EventKind::Chunk || S.Teams.empty() ||
+        !S.Teams.back()->data<TeamState>().IsWanted)
+      return;
+    const Frame &Loop =
+        S.Stack.end()[S.Stack.back().Is == Frame::Kind::Plain ? -2 : -1];
+    Found.Constructs[T.Sites[Loop.Site].Region].Chunks +=
+        1 + E[abi::field::Chunk::More];
+  }
+
+  TeamProfile Found;
+
+private:
+  Member &memberOf(const ThreadState &S) {
+    return Members[S.Info->Number].back();
+  }
+
+  /// `F` has been the innermost frame since the thread's stack last changed.
+  void charge(const ThreadState &S, const Frame &F, Time Now) {
+    const Region &R = T.regionOf(F.Site);
+    const Category Is = categoryOf(R);
+    if (Is != Category::OpenMP && Is != Category::Locks)
+      return;
+    Member &M = memberOf(S);
+    M.Waited += Now - S.Last;
+    const Team &In = *S.Teams.back();
+    if (!In.data<TeamState>().IsWanted ||
+        !(isBarrier(R.Purpose) || R.Purpose == Role::Reduction ||
+          R.Purpose == Role::Copyprivate))
+      return;
+    Found.Constructs[T.Sites[In.Site].Region].Wait += Now - S.Last;
+    if (M.LastShared != None)
+      Found.Constructs[M.LastShared].Wait += Now - S.Last;
+  }
+
+  void endStretch(const ThreadState &S, const Team &In, Time Now) {
+    Member &M = memberOf(S);
+    if (auto &Own = In.data<TeamState>(); Own.IsWanted)
+      Own.Stretches[M.Stretches++].add(
+          Now - M.Stretch.When - (M.Waited - M.Stretch.Waited), 0);
+    M.Stretch = {Now, M.Waited};
+    M.LastShared = None;
+  }
+
+  /// Once a member has left a barrier, the team's size is known.
+  void flush(const Team &Of, bool IsOver) {
+    auto &Own = Of.data<TeamState>();
+    const size_t Size = Of.Members.size();
+    std::erase_if(Own.Stretches, [&](const auto &Entry) {
+      if (!IsOver && Entry.second.Count < Size)
+        return false;
+      Entry.second.addTo(Found.Constructs[T.Sites[Of.Site].Region], Size);
+      return true;
+    });
+    std::erase_if(Own.Constructs, [&](const auto &Entry) {
+      const bool IsSingle =
+          T.Regions[Entry.first.first].Purpose == Role::Single;
+      if (!IsOver && !IsSingle && Entry.second.Count < Size)
+        return false;
+      ConstructTotals &Totals = Found.Constructs[Entry.first.first];
+      ++Totals.Instances;
+      Totals.Slowest += Entry.second.Longest;
+      Entry.second.addTo(Totals, IsSingle ? 1 : Size);
+      return true;
+    });
+  }
+
+  const Trace &T;
+  const Selection &Only;
+  const std::vector<bool> WantedSites;
+  /// By thread, for each team that it is in.
+  std::vector<std::vector<Member>> Members;
+  uint64_t Singles = 0;
+  /// Open teams of several threads, and since when there have been any.
+  uint32_t Active = 0;
+  Time ActiveSince = 0;
+};
+
+void merge(TeamProfile &Into, const TeamProfile &From) {
+  for (const auto &[Id, More] : From.Constructs) {
+    ConstructTotals &To = Into.Constructs[Id];
+    for (uint64_t ConstructTotals::*Field :
+         {&ConstructTotals::Instances, &ConstructTotals::Chunks,
+          &ConstructTotals::Slowest, &ConstructTotals::Work,
+          &ConstructTotals::Wait, &ConstructTotals::MostWork,
+          &ConstructTotals::Excess})
+      To.*Field += More.*Field;
+  }
+  for (const auto &[Path, More] : From.Tree) {
+    TeamTotals &To = Into.Tree[Path];
+    To = {To.Instances + More.Instances, More.Level,
+          std::min(To.Smallest, More.Smallest),
+          std::max(To.Largest, More.Largest), To.Wall + More.Wall};
+  }
+  Into.InParallel += From.InParallel;
+}
+
+} // namespace
+
+TeamProfile buildTeamProfile(const Trace &T, const Selection &Only) {
+  TeamProfile All;
+  std::mutex Merging;
+  All.Run = survey(T, Only.Ranks, [&](const Process &P) {
+    TeamProfiler Profiler(T, P, Only);
+    ReplayResult Result = replay(T, P, Profiler);
+    const std::lock_guard Guard(Merging);
+    merge(All, Profiler.Found);
+    if (P.UsesOpenMP)
+      All.Wall += std::clamp(Result.End, Only.From, Only.To) -
+                  std::clamp(P.Start, Only.From, Only.To);
+    return Result;
+  });
+  return All;
+}
+
+} // namespace instr

@@ -1,0 +1,105 @@
+// The `openmp` view: work, waits and imbalance by construct, and the tree of
+// teams.
+#include "analysis/model/TeamProfile.h"
+#include "analysis/views/Views.h"
+
+#include <algorithm>
+#include <fmt/core.h>
+#include <set>
+
+namespace instr {
+
+namespace {
+
+Table constructsTable(const Trace &T, const TeamProfile &P) {
+  Table Out{"rows",
+            "OpenMP constructs, by time",
+            {{"name", "construct", Unit::Name},
+             {"instances", "instances", Unit::Count},
+             {"time_s", "time", Unit::Seconds},
+             {"work_s", "work", Unit::Seconds, 2},
+             {"barrier_wait_s", "barrier wait", Unit::Seconds},
+             {"imbalance", "imbalance", Unit::Share},
+             {"", "", Unit::Bar, 4},
+             {"saving_s", "balance saves", Unit::Seconds, 1},
+             {"chunks", "chunks", Unit::Count, 3},
+             {"throttled", ""},
+             {"file", ""},
+             {"line", "", Unit::Number}},
+            {}};
+  std::set<uint32_t> Throttled, WithoutChunks;
+  for (const Process *Of : P.Run.Processes) {
+    for (const uint32_t SiteId : Of->Throttled)
+      Throttled.insert(T.Sites[SiteId].Region);
+    for (const uint32_t SiteId : Of->WithoutChunks)
+      WithoutChunks.insert(T.Sites[SiteId].Region);
+  }
+  std::vector<std::pair<uint32_t, ConstructTotals>> Rows(P.Constructs.begin(),
+                                                         P.Constructs.end());
+  std::ranges::sort(Rows, {}, [](const auto &Of) {
+    return std::pair(~Of.second.Slowest, Of.first);
+  });
+  for (const auto &[Id, Of] : Rows) {
+    const Region &R = T.Regions[Id];
+    const double Imbalance = shareOf(Of.Excess, Of.MostWork);
+    Out.Rows.push_back(
+        {{R.Name, Of.Instances, seconds(Of.Slowest), seconds(Of.Work),
+          seconds(Of.Wait), Imbalance, Imbalance, seconds(Of.Excess),
+          Of.Chunks && !WithoutChunks.contains(Id) ? Cell(Of.Chunks) : Cell(),
+          Throttled.contains(Id), R.File, lineCell(R.Line)},
+         0,
+         Throttled.contains(Id)});
+  }
+  return Out;
+}
+
+Table teamsTable(const Trace &T, const TeamProfile &P) {
+  Table Out{"teams",
+            "Teams",
+            {{"name", "region", Unit::Name},
+             {"instances", "instances", Unit::Count},
+             {"", "threads"},
+             {"time_s", "time", Unit::Seconds},
+             {"level", "", Unit::Number},
+             {"depth", "", Unit::Number},
+             {"min_threads", "", Unit::Number},
+             {"max_threads", "", Unit::Number}},
+            {}};
+  for (const auto &[Path, Of] : P.Tree) {
+    const auto Depth = static_cast<unsigned>(Path.size() - 1);
+    Out.Rows.push_back({{T.Regions[Path.back()].Name, Of.Instances,
+                         NumberSet{{{Of.Smallest, Of.Largest}}}.text(),
+                         seconds(Of.Wall), uint64_t{Of.Level}, uint64_t{Depth},
+                         uint64_t{Of.Smallest}, uint64_t{Of.Largest}},
+                        Depth});
+  }
+  return Out;
+}
+
+} // namespace
+
+Report openmpView(const Trace &T, const ViewRequest &Request, Survey &Run) {
+  const TeamProfile P = buildTeamProfile(T, Request.Only);
+  Run = P.Run;
+  Report R;
+  keepTop(R, R.Tables.emplace_back(constructsTable(T, P)), Request.Top);
+  keepTop(R, R.Tables.emplace_back(teamsTable(T, P)), Request.Top);
+  if (P.Tree.empty()) {
+    R.Notes.emplace_back("No parallel regions were recorded.");
+    return R;
+  }
+  const Time Serial = P.Wall - std::min(P.Wall, P.InParallel);
+  R.Facts = {
+      {{"parallel_s", "In parallel", Unit::Seconds}, seconds(P.InParallel)},
+      {{"serial_s", "Serial", Unit::Seconds}, seconds(Serial)},
+      {{"serial_share", "Serial share", Unit::Share}, shareOf(Serial, P.Wall)}};
+  if (std::ranges::any_of(Run.Processes, &Process::UsesGomp))
+    R.Notes.emplace_back(
+        "GCC's static loops and masked constructs make no call, and its single "
+        "constructs none at their end. Their work counts as their parallel "
+        "region's. Its other loops and its barriers have the line of the code "
+        "before them.");
+  return R;
+}
+
+} // namespace instr

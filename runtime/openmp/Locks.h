@@ -1,0 +1,127 @@
+// Locks, criticals, and the atomics and ordered regions that work like them.
+//
+// Overhead control may switch off the call and the body, each on its own. A
+// call that finds its lock in use is recorded all the same.
+#ifndef INSTR_RUNTIME_OPENMP_LOCKS_H
+#define INSTR_RUNTIME_OPENMP_LOCKS_H
+
+#include "runtime/openmp/Constructs.h"
+
+#include <optional>
+
+namespace instr::rt::openmp {
+
+class SharedLock {
+public:
+  /// Unnamed criticals share one lock, and so do atomics; these get small
+  /// numbers.
+  explicit SharedLock(auto &C)
+      : Purpose(C.From.Api->Purpose),
+        Address(
+            reinterpret_cast<uintptr_t>(C.template getOr<abi::arg::LockAddress>(
+                reinterpret_cast<void *>(static_cast<uintptr_t>(Purpose))))) {}
+
+  bool hasBody() const {
+    return Purpose != abi::Role::LockWait && Purpose != abi::Role::Lock;
+  }
+  FrameKind bodyKind() const {
+    return frameKind(abi::Paradigm::OpenMP, FirstGuardedSerial + slot());
+  }
+
+  /// Each returns whether another thread holds it or waits for it. An ordered
+  /// region may have to wait with no one inside.
+  bool join() const {
+    return Purpose == abi::Role::Ordered ||
+           Slots[slot()].Users.fetch_add(1, std::memory_order_relaxed) > 0;
+  }
+  bool leave() const {
+    return Purpose != abi::Role::Ordered &&
+           Slots[slot()].Users.fetch_sub(1, std::memory_order_relaxed) > 1;
+  }
+
+  /// Each team orders its own loops, so no one lock stands for that.
+  void record(abi::EventKind Kind, Recorder::When Time) const {
+    if (Purpose != abi::Role::Ordered)
+      note(Kind, {Address}, Time);
+  }
+
+private:
+  static constexpr unsigned SlotBits = 10;
+  uint32_t slot() const {
+    return Address * 0x9e3779b97f4a7c15 >> (64 - SlotBits);
+  }
+
+  /// Locks that share a slot only have a call recorded that need not have been.
+  struct alignas(64) Slot {
+    std::atomic<int> Users;
+  };
+  static inline Slot Slots[1 << SlotBits];
+
+  abi::Role Purpose;
+  uintptr_t Address;
+};
+
+/// Whether the site's region in that role is recorded on every call.
+inline bool isOn(Site &From, abi::Role Purpose) {
+  const Region *R = optionalRegionOf(From, Purpose);
+  return R && !R->IsOff;
+}
+
+namespace family {
+
+struct Acquire {
+  static void run(auto &C) {
+    const SharedLock Lock(C);
+    const bool InUse = Lock.join();
+    const bool ShowsWait = isOn(C.From, abi::Role::LockWait) || InUse;
+    if (ShowsWait) {
+      CallFrame Frame(C.From, C.Sp, abi::Role::LockWait);
+      C.forward();
+      Lock.record(abi::EventKind::Acquire, Frame.endTime());
+    } else {
+      C.forward();
+    }
+    if (Lock.hasBody() && isOn(C.From, C.From.Api->Purpose))
+      beginConstruct(
+          Lock.bodyKind(), regionOf(C.From, C.From.Api->Purpose), C.Sp,
+          ShowsWait ? Recorder::When::WithLast : Recorder::When::Now);
+  }
+};
+
+struct TryAcquire {
+  static int run(auto &C) {
+    const SharedLock Lock(C);
+    std::optional<CallFrame> Frame;
+    if (isOn(C.From, abi::Role::Lock))
+      Frame.emplace(C);
+    const int Got = C.forward();
+    if (Got)
+      Lock.join();
+    if (Frame && Got)
+      Lock.record(abi::EventKind::Acquire, Frame->endTime());
+    else if (Frame)
+      Frame->foundNothing();
+    return Got;
+  }
+};
+
+/// The record comes first, so that it precedes the next holder's.
+struct Release {
+  static void run(auto &C) {
+    const SharedLock Lock(C);
+    const bool IsAwaited = Lock.leave();
+    std::optional<CallFrame> Frame;
+    if (!Lock.hasBody() && isOn(C.From, abi::Role::Lock))
+      Frame.emplace(C);
+    if (Frame || (Lock.hasBody() && endConstruct(Lock.bodyKind(), C.Sp)))
+      Lock.record(abi::EventKind::Release, Recorder::When::WithLast);
+    else if (IsAwaited)
+      Lock.record(abi::EventKind::Release, Recorder::When::Now);
+    C.forward();
+  }
+};
+
+} // namespace family
+} // namespace instr::rt::openmp
+
+#endif

@@ -1,0 +1,117 @@
+// Exact imbalance, work and span on constructed traces.
+#include "analysis/model/TaskProfile.h"
+#include "analysis/model/TeamProfile.h"
+#include "test/unit/TraceBuilder.h"
+
+#include <gtest/gtest.h>
+
+namespace instr {
+
+namespace {
+
+struct OpenMPTrace : testing::Test {
+  using Is = abi::EventKind;
+  TraceBuilder B;
+  ProcessBuilder &P = B.process();
+  uint32_t construct(abi::Role Purpose) {
+    return P.region("__kmpc_any", abi::Paradigm::OpenMP, Purpose);
+  }
+  const uint32_t Parallel = construct(abi::Role::Parallel),
+                 Loop = construct(abi::Role::Loop),
+                 Barrier = construct(abi::Role::ImplicitBarrier),
+                 Body = construct(abi::Role::Task),
+                 Wait = construct(abi::Role::Taskwait);
+  ThreadBuilder &Primary = P.thread()
+                               .event(100, Is::Fork, {Parallel, 1, 2})
+                               .event(100, Is::TeamBegin, {Parallel, 1, 0});
+  ThreadBuilder &Worker =
+      P.thread().event(100, Is::TeamBegin, {Parallel, 1, 1});
+
+  static ThreadBuilder &runTask(ThreadBuilder &On, uint32_t Region, uint64_t Id,
+                                Time From, Time To) {
+    return On.event(From, Is::TaskBegin, {Region, Id}).event(To, Is::TaskEnd);
+  }
+  Trace finish(Time End) {
+    Primary.event(End, Is::TeamEnd).event(End, Is::Join);
+    Worker.event(End, Is::TeamEnd);
+    P.exit(1000);
+    return B.write();
+  }
+};
+
+TEST_F(OpenMPTrace, ImbalanceIsPerStretchBetweenBarriers) {
+  // Each thread is the slow one once, so their totals are equal.
+  Primary.call(100, 400, Loop)
+      .call(400, 400, Barrier)
+      .call(400, 500, Loop)
+      .call(500, 700, Barrier);
+  Worker.call(100, 200, Loop)
+      .call(200, 400, Barrier)
+      .call(400, 700, Loop)
+      .call(700, 700, Barrier);
+  const Trace T = finish(700);
+  const TeamProfile Found = buildTeamProfile(T, {});
+  for (const uint32_t Id : {Parallel, Loop}) {
+    const ConstructTotals &Of =
+        Found.Constructs.at(T.Sites[T.Processes[0].Sites[Id]].Region);
+    EXPECT_EQ(Of.Instances, Id == Loop ? 2U : 1U);
+    EXPECT_EQ(Of.Slowest, 600U);
+    EXPECT_EQ(Of.Work, 800U);
+    EXPECT_EQ(Of.Wait, 400U);
+    EXPECT_EQ(Of.Excess, 200U);
+  }
+  EXPECT_EQ(Found.InParallel, 600U);
+  EXPECT_EQ(Found.Wall, 1000U);
+}
+
+TEST_F(OpenMPTrace, TasksInABarrierAreWork) {
+  Primary.event(100, Is::TaskCreate, {Body, 1}).call(400, 400, Barrier);
+  runTask(Worker.enter(100, Barrier), Body, 1, 150, 350).exit(400);
+  const Trace T = finish(400);
+  const ConstructTotals Of = buildTeamProfile(T, {}).Constructs.begin()->second;
+  EXPECT_EQ(Of.Wait, 100U);
+  EXPECT_EQ(Of.Work, 500U);
+}
+
+TEST_F(OpenMPTrace, SpanFollowsDependencesAndWaits) {
+  using enum abi::DependMode;
+  // 1 (100) comes before 2 (50) and 3 (200); 4 (30) comes after a taskwait; 5 never runs.
+  for (const auto &[Id, Mode] :
+       {std::pair(1U, Out), std::pair(2U, In), std::pair(3U, In)})
+    Primary.event(100, Is::TaskCreate, {Body, Id})
+        .event(100, Is::Depend, {Id, 64, static_cast<uint64_t>(Mode)});
+  runTask(Worker, Body, 1, 110, 210);
+  runTask(Worker, Body, 3, 220, 420);
+  runTask(Primary.enter(105, Wait), Body, 2, 230, 280)
+      .event(430, Is::ChildrenDone)
+      .exit(430);
+  runTask(Primary.event(440, Is::TaskCreate, {Body, 4})
+              .event(440, Is::TaskCreate, {Body, 5}),
+          Body, 4, 450, 480);
+  const Trace T = finish(500);
+  const TaskProfile Found = buildTaskProfile(T, {});
+  const TaskTotals &Of = Found.Sites.begin()->second;
+  EXPECT_EQ(Found.Span, 330U);
+  EXPECT_EQ(Of.Work, 380U);
+  EXPECT_EQ(Of.Created, 5U);
+  EXPECT_EQ(Of.Completed, 4U);
+  EXPECT_EQ(Of.Discarded, 1U);
+  EXPECT_EQ(Of.Edges, 2U);
+  EXPECT_EQ(Of.Migrations, 2U);
+  EXPECT_EQ(Of.Delay, 10U + 120 + 130 + 10);
+}
+
+TEST_F(OpenMPTrace, AnUntiedTaskIsChargedOnlyWhileItRuns) {
+  Primary.event(100, Is::TaskCreate, {Body, 1, abi::Untied})
+      .event(110, Is::TaskBegin, {Body, 1})
+      .event(130, Is::TaskSuspend);
+  runTask(Worker, Body, 1, 300, 340);
+  const Trace T = finish(400);
+  const TaskTotals Of = buildTaskProfile(T, {}).Sites.begin()->second;
+  EXPECT_EQ(Of.Work, 60U);
+  EXPECT_EQ(Of.Completed, 1U);
+  EXPECT_EQ(Of.Migrations, 1U);
+}
+
+} // namespace
+} // namespace instr
