@@ -9,12 +9,15 @@
 
 #include "abi/Definitions.h"
 
+#include <array>
+
 namespace instr::abi {
 
 /// How an argument is passed, as far as the pass needs to know.
 enum class ArgClass : char {
   Void = 'v',
   Bool = 'b',
+  Short = 's',
   Int = 'i',
   Long = 'l',
   Double = 'd',
@@ -23,6 +26,8 @@ enum class ArgClass : char {
   Handle = 'h',
   /// A pointer or a 64-bit integer.
   Word = 'w',
+  /// A result that the caller makes room for.
+  InMemory = 'm',
   Dim3 = '3',
   Rest = '.',
 };
@@ -38,6 +43,8 @@ template <class T, ArgClass C> struct Tagged {
 };
 struct Void : Tagged<void, ArgClass::Void> {};
 struct Bool : Tagged<bool, ArgClass::Bool> {};
+struct Byte : Tagged<uint8_t, ArgClass::Bool> {};
+struct Short : Tagged<uint16_t, ArgClass::Short> {};
 struct Int : Tagged<int, ArgClass::Int> {};
 struct Long : Tagged<uint64_t, ArgClass::Long> {};
 struct Double : Tagged<double, ArgClass::Double> {};
@@ -111,7 +118,22 @@ struct Word : Tagged<uintptr_t, ArgClass::Word> {};
 
 // CUDA
 struct Bytes : Long {};
-struct Address : Ptr {};
+struct Height : Long {};
+struct Pitch : Ptr {};
+struct Address : Word {};
+struct Kernel : Ptr {};
+/// An event.
+struct Marker : Ptr {};
+/// A struct or an array that has the rest of the arguments.
+struct Description : Ptr {};
+template <int> struct Nth : Int {};
+/// Structs of that size, by value.
+template <size_t Size>
+struct InMemory : Tagged<std::array<uint64_t, Size / 8>, ArgClass::Pointer> {};
+template <size_t Size>
+struct ResultInMemory
+    : Tagged<std::array<uint32_t, Size / 4>, ArgClass::InMemory> {};
+struct Extent : InMemory<24> {};
 struct NewAddress : Ptr {};
 struct Direction : Int {};
 struct Stream : Ptr {};

@@ -15,8 +15,14 @@
 
 namespace instr::abi {
 
-enum class Paradigm : uint8_t { User = 0, Mpi = 1, OpenMP = 2, Cuda = 3 };
-inline constexpr unsigned ParadigmCount = 4;
+enum class Paradigm : uint8_t {
+  User = 0,
+  Mpi = 1,
+  OpenMP = 2,
+  Cuda = 3,
+  Threads = 4
+};
+inline constexpr unsigned ParadigmCount = 5;
 
 /// What a region is for. The numbers are part of the trace format.
 enum class Role : uint8_t {
@@ -63,8 +69,19 @@ enum class Role : uint8_t {
   Lock = 39,
   /// The wait for the values of a single construct.
   Copyprivate = 40,
+  Stream = 41,
+  Graph = 42,
+  Memory = 43,
+  /// Code that runs on a device.
+  Kernel = 44,
+  /// The user's annotations: a named stretch of time, and a series of numbers.
+  Range = 45,
+  Value = 46,
+  /// A wait for something other than a lock; and for time to pass.
+  Wait = 47,
+  Sleep = 48,
 };
-inline constexpr unsigned RoleCount = 41;
+inline constexpr unsigned RoleCount = 49;
 
 enum class FunctionMode : uint8_t { Auto = 0, All = 1, None = 2 };
 
@@ -79,6 +96,10 @@ enum class DefinitionKind : uint8_t {
   Comm = 8,
   Omission = 9,
   CommName = 10,
+  DeviceWork = 11,
+  DeviceCall = 12,
+  DeviceStatus = 13,
+  Counters = 14,
 };
 
 /// Always first.
@@ -218,6 +239,62 @@ struct CommNameDef {
   uint32_t Comm = 0;
   std::string_view Name;
   void fields(auto &&Visit) { Visit(Comm, Name); }
+};
+
+enum class CopyDirection : uint8_t {
+  HostToHost,
+  HostToDevice,
+  DeviceToHost,
+  DeviceToDevice,
+  Default,
+  Peer,
+  Set
+};
+enum class MemorySpace : uint8_t { Device, Array, Pinned, Managed };
+
+/// A kernel, copy or memset as a device ran it. These come late and in any
+/// order, so they are no events. Their times are CLOCK_MONOTONIC's.
+struct DeviceWorkDef {
+  static constexpr auto Kind = DefinitionKind::DeviceWork;
+  uint32_t Device = 0, Stream = 0, Correlation = 0;
+  /// A kernel's; 0 for a transfer.
+  uint32_t Region = 0;
+  CopyDirection Direction = CopyDirection::Default;
+  uint64_t Start = 0, Length = 0, Bytes = 0;
+  void fields(auto &&Visit) {
+    Visit(Device, Stream, Correlation, Region, Direction, Start, Length, Bytes);
+  }
+};
+
+/// The host's call that has that correlation id: one with a `Submit` event, or
+/// else one that no hook saw.
+struct DeviceCallDef {
+  static constexpr auto Kind = DefinitionKind::DeviceCall;
+  uint32_t Correlation = 0;
+  uint64_t Call = 0;
+  uint32_t Region = 0, Result = 0;
+  uint64_t Start = 0, Length = 0;
+  void fields(auto &&Visit) {
+    Visit(Correlation, Call, Region, Result, Start, Length);
+  }
+};
+
+/// Device activity is being recorded, unless there is a `Failure`; and this
+/// many more records were lost.
+struct DeviceStatusDef {
+  static constexpr auto Kind = DefinitionKind::DeviceStatus;
+  uint64_t Dropped = 0;
+  std::string_view Failure;
+  void fields(auto &&Visit) { Visit(Dropped, Failure); }
+};
+
+inline constexpr unsigned MostCounters = 16;
+
+/// The names of the fields of `Counts` events, with commas between them.
+struct CountersDef {
+  static constexpr auto Kind = DefinitionKind::Counters;
+  std::string_view Names;
+  void fields(auto &&Visit) { Visit(Names); }
 };
 
 /// Something that was not recorded, as a sentence for every report.

@@ -16,6 +16,15 @@ inline constexpr char MaxSizeVariable[] = "_INSTR_MAX_SIZE";
 /// 1 to use the monotonic clock even where the cycle counter is sound.
 inline constexpr char MonotonicVariable[] = "_INSTR_MONOTONIC";
 
+/// 1 to start paused.
+inline constexpr char PausedVariable[] = "_INSTR_PAUSED";
+/// PAPI's names, with commas between them.
+inline constexpr char CountersVariable[] = "_INSTR_COUNTERS";
+/// NVIDIA's driver and NVTX load the library that these name, in a program that
+/// uses them.
+inline constexpr const char *InjectionVariables[] = {"CUDA_INJECTION64_PATH",
+                                                     "NVTX_INJECTION64_PATH"};
+
 /// The cycle counter is sound while the kernel lists it here. The kernel takes
 /// it off when it finds it unstable, or out of step between cores.
 inline constexpr char ClockSourcesFile[] =

@@ -201,8 +201,15 @@ int doctorCommand(const Words &Given) {
            : "the kernel does not trust the TSC; the monotonic clock is slower",
        "see `dmesg | grep -i tsc`; in a virtual machine, enable an invariant "
        "TSC");
-  show(false, "PAPI", "this release records no counters",
-       "use `perf stat` beside instr");
+  const Captured Counters =
+      capture({runtimeLibrary().parent_path() / "instr-counters"});
+  show(Counters.Succeeded && Counters.Text.find(' ') != std::string::npos,
+       "PAPI",
+       fs::exists(runtimeLibrary().parent_path() / "instr-counters")
+           ? shortenText(Counters.Text, 200)
+           : "instr was built without it",
+       "install libpapi-dev and build instr again; set "
+       "kernel.perf_event_paranoid to 2 or less");
   show(false, "sampling", "this release does not sample",
        "use --functions all, or `perf record`, for frequent short functions");
   return AnyCompilerWorks ? 0 : 1;

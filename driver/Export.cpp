@@ -22,7 +22,7 @@ void allowManyFiles() {
 
 /// Writes beside the archive that it replaces, which a failure leaves as it
 /// was. Other files in `Out` are never touched.
-Survey exportInto(const Trace &T, const fs::path &Out) {
+Survey exportInto(const Trace &T, const fs::path &Out, bool WithDevices) {
   std::error_code Failure;
   const bool IsNew = fs::create_directories(Out, Failure);
   const fs::path Draft = Out / fmt::format(".instr-{}", getpid());
@@ -31,7 +31,7 @@ Survey exportInto(const Trace &T, const fs::path &Out) {
   if (Failure)
     throw Error("cannot write in '{}': {}", Out.string(), Failure.message());
   try {
-    Survey Run = exportOtf2(T, Draft);
+    Survey Run = exportOtf2(T, Draft, WithDevices);
     for (const char *Entry : Otf2Entries) {
       fs::remove_all(Out / Entry);
       fs::rename(Draft / Entry, Out / Entry);
@@ -48,18 +48,21 @@ Survey exportInto(const Trace &T, const fs::path &Out) {
 
 int exportCommand(const Words &Given) {
   std::string Output;
-  bool Force = false;
-  const Syntax S{"instr export --format otf2 -o OUT [DIR]",
-                 "Writes the trace for other tools. The archive's anchor is "
-                 "OUT/traces.otf2.",
-                 {{"format", "otf2", "the only format, and the default",
-                   [](auto &Text) { parseChoice(Text, {"otf2"}); }},
-                  {"output", "OUT", "the folder to write",
-                   [&](auto &Text) { Output = Text; }, 'o'},
-                  {"force", "", "replace the archive in OUT",
-                   [&](auto &) { Force = true; }}},
-                 "  instr export --format otf2 -o otf2 instr-000\n"
-                 "  otf2-print otf2/traces.otf2"};
+  bool Force = false, WithDevices = true;
+  const Syntax S{
+      "instr export --format otf2 -o OUT [DIR]",
+      "Writes the trace for other tools. The archive's anchor is "
+      "OUT/traces.otf2.",
+      {{"format", "otf2", "the only format, and the default",
+        [](auto &Text) { parseChoice(Text, {"otf2"}); }},
+       {"output", "OUT", "the folder to write",
+        [&](auto &Text) { Output = Text; }, 'o'},
+       {"no-devices", "", "leave out GPU streams, which Scalasca rejects",
+        [&](auto &) { WithDevices = false; }},
+       {"force", "", "replace the archive in OUT",
+        [&](auto &) { Force = true; }}},
+      "  instr export --format otf2 -o otf2 instr-000\n"
+      "  otf2-print otf2/traces.otf2"};
   const Words Operands = parseArguments(S, Given);
   if (Output.empty())
     throw UsageError("-o OUT is needed: the folder to write");
@@ -77,7 +80,7 @@ int exportCommand(const Words &Given) {
     fs::remove(Output);
 
   allowManyFiles();
-  for (const std::string &Note : exportInto(T, Output).notes(T))
+  for (const std::string &Note : exportInto(T, Output, WithDevices).notes(T))
     say("note: " + Note);
   say("wrote " + quoteForShell({fs::path(Output) / "traces.otf2"}));
   return 0;

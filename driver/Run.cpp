@@ -22,8 +22,8 @@ namespace instr {
 namespace {
 
 struct RunOptions {
-  std::string Output, Filter;
-  size_t Functions = 0, Monotonic = 0;
+  std::string Output, Filter, Counters;
+  size_t Functions = 0, Monotonic = 0, Paused = 0;
   uint64_t MaxSize = 0;
   /// As they were given, for the anchor.
   std::map<std::string, std::string> Given;
@@ -69,10 +69,11 @@ Syntax runSyntax(RunOptions &Into) {
             throw UsageError(
                 "this release does not sample, so it takes only 'off'");
         }},
-       {"counters", "LIST", "this release records no counters",
-        [](auto &Text) {
-          if (!Text.empty())
-            throw UsageError("this release records no counters");
+       {"counters", "A,B", "PAPI counters to read at each entry and exit",
+        [&](auto &Text) { Into.Counters = Text; }},
+       {"paused", "", "record no functions until the program resumes that",
+        [&](auto &Text) {
+          Into.Paused = Text.empty() || parseChoice(Text, {"0", "1"});
         }}},
       "  instr run -- ./app input.dat\n"
       "  instr run -o small --functions all -- mpirun -np 4 ./app\n"
@@ -119,6 +120,19 @@ std::string loadRules(const std::string &Filter) {
   return Rules;
 }
 
+void checkCounters(const std::string &Names) {
+  if (Names.empty())
+    return;
+  if (std::ranges::count(Names, ',') >= abi::MostCounters)
+    throw UsageError("--counters takes at most {} counters", abi::MostCounters);
+  const fs::path Checker = runtimeLibrary().parent_path() / "instr-counters";
+  if (!fs::exists(Checker))
+    throw Error("--counters needs PAPI, and instr was built without it; "
+                "install libpapi-dev and build again");
+  if (const Captured Verdict = capture({Checker, Names}); !Verdict.Succeeded)
+    throw Error("--counters: {}", Verdict.Text);
+}
+
 Anchor describeRun(const Words &Command, const RunOptions &Options,
                    const std::optional<LaunchedRank> &Launched) {
   utsname System{};
@@ -149,10 +163,12 @@ int storeRules(const fs::path &Folder, const std::string &Rules,
 
 void passSettings(const fs::path &Folder, const RunOptions &Options) {
   setenv(abi::FolderVariable, fs::canonical(Folder).c_str(), 1);
+  setenv(abi::CountersVariable, Options.Counters.c_str(), 1);
   for (const auto &[Name, Value] :
        {std::pair{abi::FunctionsVariable + 0, Options.Functions},
         {abi::MaxSizeVariable, Options.MaxSize},
-        {abi::MonotonicVariable, Options.Monotonic}})
+        {abi::MonotonicVariable, Options.Monotonic},
+        {abi::PausedVariable, Options.Paused}})
     setenv(Name, std::to_string(Value).c_str(), 1);
 }
 
@@ -189,6 +205,7 @@ int runCommand(const Words &Given) {
   if (Command.empty())
     throw UsageError("a command to record is needed: instr run -- ./app");
   const std::string Rules = loadRules(Options.Filter);
+  checkCounters(Options.Counters);
 
   const auto BecomeCommand = [&] {
     const int Errno = execute(Command);

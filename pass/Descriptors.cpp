@@ -3,6 +3,7 @@
 #include "abi/Descriptors.h"
 
 #include "llvm/ADT/SmallString.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -41,6 +42,25 @@ const DILocation *locationOf(const Instruction &Call) {
     if (const DILocation *At = I->getDebugLoc(); At && At->getLine())
       return At;
   return firstLocation(*Call.getFunction());
+}
+
+/// The line in the call's `ident_t`, whose last field is a text like
+/// ";file;function;line;column;;". Or 0.
+unsigned lineInIdent(const CallBase &Call) {
+  const auto *Ident = Call.arg_empty()
+                          ? nullptr
+                          : dyn_cast<GlobalVariable>(Call.getArgOperand(0));
+  const auto *Fields = Ident && Ident->hasInitializer()
+                           ? dyn_cast<ConstantStruct>(Ident->getInitializer())
+                           : nullptr;
+  StringRef Text;
+  if (!Fields || !getConstantStringInfo(
+                     Fields->getOperand(Fields->getNumOperands() - 1), Text))
+    return 0;
+  SmallVector<StringRef> Parts;
+  Text.split(Parts, ';');
+  unsigned Line = 0;
+  return Parts.size() > 3 && !Parts[3].getAsInteger(10, Line) ? Line : 0;
 }
 
 StringRef symbolOf(const Function &F) {
@@ -143,6 +163,12 @@ GlobalVariable *Descriptors::forSite(CallBase &Call, Function &Callee) {
   GlobalVariable *Site = create(Type, abi::SiteSection, "__instr_site");
   Constant *Null = ConstantPointerNull::get(Ptr);
   const DILocation *At = locationOf(Call);
+  // The positions that flang does give such calls are often those of other
+  // code.
+  const unsigned Stated = M.getSourceFileName() == "FIRModule" &&
+                                  Callee.getName().starts_with("__kmpc_")
+                              ? lineInIdent(Call)
+                              : 0;
   Site->setInitializer(ConstantStruct::get(
       Type, Null, Null, Null,
       relativeString(symbolOf(Callee), Site, offsetof(Layout, Symbol)),
@@ -150,7 +176,7 @@ GlobalVariable *Descriptors::forSite(CallBase &Call, Function &Callee) {
                      offsetof(Layout, File)),
       relativeString(symbolOf(*Call.getFunction()), Site,
                      offsetof(Layout, Caller)),
-      B.getInt32(At ? At->getLine() : 0)));
+      B.getInt32(Stated || !At ? Stated : At->getLine())));
   return Site;
 }
 

@@ -25,6 +25,7 @@ instr_runtime_library(instr-runtime
   core/Recorder.cpp core/Regions.cpp core/StreamWriter.cpp core/System.cpp
   core/Thread.cpp core/x86_64/Arch.cpp core/x86_64/Calls.S
   core/x86_64/Trampoline.S
+  annotations/Annotations.cpp
   dispatch/CompilerHooks.cpp dispatch/Dispatch.cpp dispatch/Loader.cpp
   dispatch/Registration.cpp dispatch/WeakReferences.cpp
   dispatch/x86_64/Stubs.S)
@@ -79,10 +80,31 @@ foreach(abi IN LISTS INSTR_MPI_FOUND)
 endforeach()
 
 if(CUDAToolkit_FOUND)
-  instr_adapter(cuda Cuda SOURCES cuda/Cuda.cpp)
+  instr_adapter(cuda Cuda SOURCES
+    cuda/Activity.cpp cuda/Cuda.cpp cuda/Handles.cpp cuda/Nvtx.cpp)
+  target_include_directories(instr-cuda SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS}
+    ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include)
+  target_compile_definitions(instr-cuda PRIVATE
+    INSTR_CUDA_ROOT="${CUDAToolkit_BIN_DIR}/..")
 endif()
 
 file(CONFIGURE OUTPUT Adapters.def CONTENT "${adapters}")
 
 instr_runtime_library(instr-symbols symbols/Symbols.cpp)
 target_link_libraries(instr-symbols PRIVATE instr-runtime ${DW_LIBRARY})
+
+if(INSTR_PAPI_FOUND)
+  instr_runtime_library(instr-papi counters/Papi.cpp)
+  target_link_libraries(instr-papi PRIVATE instr-runtime)
+  add_executable(instr-counters counters/Check.cpp)
+  set_target_properties(instr-counters PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${INSTR_RUNTIME_DIR})
+  foreach(target instr-papi instr-counters)
+    target_include_directories(${target} SYSTEM PRIVATE ${PAPI_INCLUDE_DIR})
+    target_link_libraries(${target} PRIVATE instr-abi ${PAPI_LIBRARY})
+  endforeach()
+endif()
+
+foreach(name instr.h instr.f90)
+  configure_file(include/instr/${name} ${PROJECT_BINARY_DIR}/include/instr/${name} COPYONLY)
+endforeach()

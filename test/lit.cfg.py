@@ -16,7 +16,7 @@ config.name = "instr"
 config.test_source_root = str(source)
 config.test_exec_root = str(build / "test")
 config.suffixes = [".c", ".cpp", ".cu", ".f90", ".F90", ".ll", ".test"]
-config.excludes = ["Inputs", "tools", "unit"]
+config.excludes = ["Inputs", "device", "tools", "unit"]
 # Each test starts in an empty folder of its own.
 config.test_format = lit.formats.ShTest(
     execute_external=True, preamble_commands=["rm -rf %t && mkdir -p %t && cd %t"]
@@ -60,6 +60,11 @@ if config.has_flang:
     features.add("flang")
 if config.cuda_lib:
     features.add("cuda")
+    if shutil.which("nvidia-smi") and not subprocess.run(["nvidia-smi", "-L"], capture_output=True).returncode:
+        features.add("gpu")
+checker = build / "lib/instr/instr-counters"
+if checker.exists() and not subprocess.run([checker, "perf::PAGE-FAULTS"], capture_output=True).returncode:
+    features.add("papi")
 if os.geteuid() == 0:
     features.add("root")
 mount = ["unshare", "-rm", "mount", "-t", "tmpfs", "none", config.test_exec_root]

@@ -4,6 +4,7 @@
 #include "analysis/model/Replay.h"
 #include "analysis/render/Format.h"
 
+#include <bit>
 #include <fmt/format.h>
 #include <sstream>
 
@@ -97,7 +98,34 @@ public:
         Text += fmt::format(
             " {}={}", Name.substr(Name.starts_with("maybe") ? 5 : 0), Value);
     }
+    for (size_t I = 0; E.Kind == EventKind::Counts && I < P.Counters.size();
+         ++I)
+      Text += fmt::format(" {}=+{}", P.Counters[I], E[I]);
     line(S, Now, Text);
+  }
+
+  /// After the host's events.
+  void addDevices() const {
+    const auto Show = [&](const std::string &Where, const DeviceWork &Work,
+                          const std::string &More) {
+      if (const Time Start = P.ToTime(Work.StartTicks);
+          Only.containsTime(Start) && Only.Threads.Ranges.empty() &&
+          Only.Module.empty())
+        fmt::print(Out, "{}.{:09} {}.{} {} ns={}{}\n", Start / 1000000000,
+                   Start % 1000000000, P.Rank, Where,
+                   printable(T.regionOf(Work.Site).Name),
+                   P.ToTime(Work.EndTicks) - Start, More);
+    };
+    for (const DeviceWork &Call : P.Devices.UnseenCalls)
+      Show("cupti", Call, fmt::format(" code={}", Call.Result));
+    for (const DeviceStream &Stream : P.Devices.Streams)
+      for (const DeviceWork &Work : Stream.Work)
+        Show(fmt::format("gpu{}:{}", Stream.Device, Stream.Id), Work,
+             (Work.Bytes ? fmt::format(" bytes={}", Work.Bytes) : "") +
+                 (Work.Call ? fmt::format(" call={}", Work.Call)
+                  : Work.UnseenCall != None
+                      ? " by=" + printable(T.regionOf(Work.UnseenCall).Name)
+                      : ""));
   }
 
 private:
@@ -133,9 +161,7 @@ private:
         "fence", "start", "complete",         "post",
         "wait",  "lock",  "lock-exclusively", "unlock",
         "flush", "sync"};
-    constexpr const char *Directions[] = {"host-to-host", "host-to-device",
-                                          "device-to-host", "device-to-device",
-                                          "default"};
+    constexpr const char *Spaces[] = {"device", "array", "pinned", "managed"};
     constexpr const char *Modes[] = {"in", "out", "mutexinoutset", "inoutset",
                                      "all-memory"};
     constexpr const char *Constructs[] = {"parallel", "for", "sections",
@@ -170,7 +196,7 @@ private:
     const bool IsMaybe = Name.starts_with("maybe") || Name == "root";
     if (!Value &&
         (IsMaybe || Name == "request" || Name == "group" || Name == "permits" ||
-         (Name == "bytes" && E.Kind == EventKind::Done)))
+         Name == "event" || (Name == "bytes" && E.Kind == EventKind::Done)))
       return "";
     if (Name.ends_with("peer")) {
       const uint32_t Rank =
@@ -190,9 +216,15 @@ private:
     if (Name == "operation")
       return named(Operations, Value);
     if (Name == "direction")
-      return named(Directions, Value);
-    return Name == "address" || Name == "stream" ? fmt::format("{:#x}", Value)
-                                                 : std::to_string(Value);
+      return nameOf(static_cast<abi::CopyDirection>(Value));
+    if (Name == "space")
+      return named(Spaces, Value);
+    if (Name == "bits")
+      return fmt::format("{}", std::bit_cast<double>(Value));
+    if (Name == "region" || Name == "kernel")
+      return Value ? quoteForShell({T.regionOf(P.Sites[Value]).Name}) : "";
+    return Name == "address" ? fmt::format("{:#x}", Value)
+                             : std::to_string(Value);
   }
 
   /// Where in the tree of teams and tasks the thread is.
@@ -236,7 +268,9 @@ Survey dumpTrace(const Trace &T, const Selection &Only, FILE *Out) {
         fmt::print(Out, "# rank {}: {}, pid {} on {}\n", P.Rank,
                    printable(P.Program), P.Pid, printable(P.Host));
         Dumper Lines(T, P, Only, Out);
-        return replay(T, P, Lines);
+        ReplayResult Result = replay(T, P, Lines);
+        Lines.addDevices();
+        return Result;
       },
       /*InParallel=*/false);
   for (const std::string &Note : Run.notes(T))

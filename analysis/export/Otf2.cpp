@@ -49,11 +49,12 @@ void failOtf2() {
               FirstComplaint.empty() ? "libotf2 failed" : FirstComplaint);
 }
 
-Survey exportOtf2(const Trace &T, const std::filesystem::path &Folder) {
+Survey exportOtf2(const Trace &T, const std::filesystem::path &Folder,
+                  bool WithDevices) {
   if (T.Processes.empty())
     throw Error("there is nothing to export: {}",
                 T.Faults.empty() ? "the trace holds no events" : T.Faults[0]);
-  Otf2Plan Plan = planOtf2(T);
+  Otf2Plan Plan = planOtf2(T, WithDevices);
   OTF2_Error_RegisterCallback(keepComplaint, nullptr);
   // The group of all locations must fit in one chunk.
   const uint64_t DefinitionChunk =

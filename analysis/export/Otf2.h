@@ -11,7 +11,8 @@ inline constexpr const char *Otf2Entries[] = {"traces", "traces.def",
                                               "traces.otf2"};
 
 /// `Folder` must exist and hold none of those. Throws an `Error` on failure.
-Survey exportOtf2(const Trace &T, const std::filesystem::path &Folder);
+Survey exportOtf2(const Trace &T, const std::filesystem::path &Folder,
+                  bool WithDevices = true);
 
 } // namespace instr
 

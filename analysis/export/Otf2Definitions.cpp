@@ -59,6 +59,8 @@ OTF2_RegionRole roleOf(abi::Role Purpose) {
     return OTF2_REGION_ROLE_IMPLICIT_BARRIER;
   case Role::Task:
     return OTF2_REGION_ROLE_TASK;
+  case Role::Range:
+    return OTF2_REGION_ROLE_CODE;
   case Role::Allocate:
     return OTF2_REGION_ROLE_ALLOCATE;
   case Role::Deallocate:
@@ -87,7 +89,8 @@ constexpr ParadigmRow Paradigms[abi::ParadigmCount] = {
     {OTF2_PARADIGM_COMPILER, nullptr, 0},
     {OTF2_PARADIGM_MPI, "MPI", OTF2_PARADIGM_CLASS_PROCESS},
     {OTF2_PARADIGM_OPENMP, "OpenMP", OTF2_PARADIGM_CLASS_THREAD_FORK_JOIN},
-    {OTF2_PARADIGM_CUDA, "CUDA", OTF2_PARADIGM_CLASS_ACCELERATOR}};
+    {OTF2_PARADIGM_CUDA, "CUDA", OTF2_PARADIGM_CLASS_ACCELERATOR},
+    {OTF2_PARADIGM_PTHREAD, "PTHREAD", OTF2_PARADIGM_CLASS_THREAD_CREATE_WAIT}};
 
 std::vector<uint64_t> countUpTo(size_t Size) {
   std::vector<uint64_t> Numbers(Size);
@@ -132,6 +135,15 @@ public:
           Out, Rank, text(Name), OTF2_LOCATION_GROUP_TYPE_PROCESS, Host->second,
           OTF2_UNDEFINED_LOCATION_GROUP));
     }
+    std::map<std::pair<uint32_t, uint32_t>, OTF2_LocationGroupRef> Devices;
+    for (const auto &[P, Stream] : Plan.Streams)
+      if (const auto [Group, IsNew] = Devices.try_emplace(
+              {P->Rank, Stream->Device}, T.Ranks + Devices.size());
+          IsNew)
+        check(OTF2_GlobalDefWriter_WriteLocationGroup(
+            Out, Group->second,
+            text(fmt::format("CUDA device {}", Stream->Device)),
+            OTF2_LOCATION_GROUP_TYPE_ACCELERATOR, Hosts[P->Host], P->Rank));
     for (uint32_t Rank = 0; Rank < T.Ranks; ++Rank)
       for (uint64_t First = Plan.FirstLocation[Rank], Id = First;
            Id < Plan.FirstLocation[Rank + 1]; ++Id)
@@ -140,6 +152,42 @@ public:
             text(Id == First ? "Master thread"
                              : fmt::format("Thread {}", Id - First)),
             OTF2_LOCATION_TYPE_CPU_THREAD, Plan.EventCounts[Id], Rank));
+    uint64_t Id = Plan.FirstLocation.back();
+    for (const auto &[P, Stream] : Plan.Streams) {
+      check(OTF2_GlobalDefWriter_WriteLocation(
+          Out, Id, text(fmt::format("CUDA[{}:{}]", Stream->Device, Stream->Id)),
+          OTF2_LOCATION_TYPE_ACCELERATOR_STREAM, Plan.EventCounts[Id],
+          Devices[{P->Rank, Stream->Device}]));
+      ++Id;
+    }
+  }
+
+  void writeMetrics() {
+    OTF2_MetricMemberRef Next = 0;
+    const auto WriteClass = [&](OTF2_MetricRef Id,
+                                const std::vector<std::string> &Names,
+                                bool AreCounters) {
+      std::vector<OTF2_MetricMemberRef> Members;
+      for (const std::string &Name : Names) {
+        check(OTF2_GlobalDefWriter_WriteMetricMember(
+            Out, Next, text(Name), text(""),
+            AreCounters ? OTF2_METRIC_TYPE_PAPI : OTF2_METRIC_TYPE_USER,
+            AreCounters ? OTF2_METRIC_ACCUMULATED_START
+                        : OTF2_METRIC_ABSOLUTE_POINT,
+            AreCounters ? OTF2_TYPE_UINT64 : OTF2_TYPE_DOUBLE,
+            OTF2_BASE_DECIMAL, 0, text("#")));
+        Members.push_back(Next++);
+      }
+      check(OTF2_GlobalDefWriter_WriteMetricClass(
+          Out, Id, Members.size(), Members.data(),
+          AreCounters ? OTF2_METRIC_SYNCHRONOUS_STRICT
+                      : OTF2_METRIC_ASYNCHRONOUS,
+          OTF2_RECORDER_KIND_CPU));
+    };
+    for (const auto &[Names, Id] : Plan.Counters)
+      WriteClass(Id, Names, true);
+    for (const auto &[RegionId, Id] : Plan.Values)
+      WriteClass(Id, {T.Regions[RegionId].Name}, false);
   }
 
   void writeRegions() {
@@ -150,7 +198,9 @@ public:
       const std::string File = R.File.empty() && Row.Name ? Row.Name : R.File;
       check(OTF2_GlobalDefWriter_WriteRegion(
           Out, Id, text(R.Name), text(R.Symbol), text(""), roleOf(R.Purpose),
-          Row.Id, OTF2_REGION_FLAG_NONE, text(File), R.Line,
+          R.Purpose == abi::Role::Range ? OTF2_Paradigm{OTF2_PARADIGM_USER}
+                                        : Row.Id,
+          OTF2_REGION_FLAG_NONE, text(File), R.Line,
           std::max(R.Line, R.EndLine)));
     }
   }
@@ -200,7 +250,7 @@ public:
     if (Plan.TeamComms.empty())
       return;
     writeGroup(OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_OPENMP,
-               countUpTo(Plan.EventCounts.size()));
+               countUpTo(Plan.FirstLocation.back()));
     OTF2_CommRef Id = Plan.MpiComms;
     for (const Otf2Plan::TeamComm &Team : Plan.TeamComms)
       check(OTF2_GlobalDefWriter_WriteComm(
@@ -291,6 +341,7 @@ void writeOtf2Definitions(OTF2_Archive *Archive, const Trace &T,
   Writer.writeParadigms();
   Writer.writeLocations();
   Writer.writeRegions();
+  Writer.writeMetrics();
   Writer.writeMpiComms();
   Writer.writeTeams();
   Writer.writeWindowsAndFiles();

@@ -12,7 +12,7 @@ public:
   EventWriter(OTF2_Archive *Archive, const Trace &T, const Process &P,
               Otf2Plan &Plan)
       : Archive(Archive), T(T), P(P), Plan(Plan), Writers(P.Threads.size()),
-        Written(P.Threads.size()), Mpi(T, P, Plan) {}
+        Written(P.Threads.size()), Counts(P.Threads.size()), Mpi(T, P, Plan) {}
 
   void beginThread(const ThreadState &S, Time) override {
     Writers[S.Info->Number] =
@@ -25,10 +25,12 @@ public:
     Writers[S.Info->Number] = nullptr;
   }
   void enter(const ThreadState &S, Frame &F, bool, Time Now) override {
+    writeCounts(S, Now);
     check(OTF2_EvtWriter_Enter(to(S), nullptr, at(S, Now),
                                T.Sites[F.Site].Region));
   }
   void leave(const ThreadState &S, const Frame &F, Time Now) override {
+    writeCounts(S, Now);
     check(OTF2_EvtWriter_Leave(to(S), nullptr, at(S, Now),
                                T.Sites[F.Site].Region));
   }
@@ -68,6 +70,22 @@ public:
   void event(const ThreadState &S, const abi::Event &E, Time Now) override {
     if (E.Kind == abi::EventKind::Acquire || E.Kind == abi::EventKind::Release)
       return writeLock(S, E, Now);
+    if (E.Kind == abi::EventKind::Counts) {
+      std::vector<OTF2_MetricValue> &Own = Counts[S.Info->Number];
+      Own.resize(P.Counters.size());
+      for (size_t I = 0; I < Own.size(); ++I)
+        Own[I].unsigned_int += E[I];
+      return;
+    }
+    if (E.Kind == abi::EventKind::Value) {
+      constexpr OTF2_Type Type = OTF2_TYPE_DOUBLE;
+      const OTF2_MetricValue Value{.unsigned_int = E[abi::field::Value::Bits]};
+      if (const auto Class = Plan.Values.find(T.Sites[P.Sites[E[0]]].Region);
+          Class != Plan.Values.end())
+        check(OTF2_EvtWriter_Metric(to(S), nullptr, at(S, Now), Class->second,
+                                    1, &Type, &Value));
+      return;
+    }
     const Time Began = at(S, S.Last);
     Mpi.write(to(S), E, Began, at(S, Now));
   }
@@ -83,6 +101,17 @@ private:
   Time at(const ThreadState &S, Time When) {
     return Written[S.Info->Number] = std::max(Written[S.Info->Number], When);
   }
+  void writeCounts(const ThreadState &S, Time Now) {
+    if (const std::vector<OTF2_MetricValue> &Own = Counts[S.Info->Number];
+        !Own.empty()) {
+      OTF2_Type Types[abi::MostCounters];
+      std::ranges::fill(Types, OTF2_TYPE_UINT64);
+      check(OTF2_EvtWriter_Metric(to(S), nullptr, at(S, Now),
+                                  Plan.Counters.at(P.Counters), Own.size(),
+                                  Types, Own.data()));
+    }
+  }
+
   /// Generation 0 is the implicit task. A task outside every team has one of
   /// its creator alone.
   void writeTask(auto Write, const ThreadState &S, const Task &Of, Time Now) {
@@ -135,10 +164,29 @@ private:
   /// By thread: its writer, and the time of its last record.
   std::vector<OTF2_EvtWriter *> Writers;
   std::vector<Time> Written;
+  /// By thread: its counters so far; empty until it has read them.
+  std::vector<std::vector<OTF2_MetricValue>> Counts;
   MpiRecordWriter Mpi;
   /// By address.
   std::unordered_map<uint64_t, Lock> Locks;
 };
+
+/// A stream's work may overlap by a little, and a location's regions may not.
+void writeStream(OTF2_Archive *Archive, const Trace &T, Otf2Plan &Plan,
+                 size_t Index) {
+  const auto &[P, Stream] = Plan.Streams[Index];
+  const uint64_t Location = Plan.FirstLocation.back() + Index;
+  OTF2_EvtWriter *Out = check(OTF2_Archive_GetEvtWriter(Archive, Location));
+  Time Last = 0;
+  for (const DeviceWork &Work : Stream->Work) {
+    Last = std::max(Last, P->ToTime(Work.StartTicks));
+    check(OTF2_EvtWriter_Enter(Out, nullptr, Last, T.Sites[Work.Site].Region));
+    Last = std::max(Last, P->ToTime(Work.EndTicks));
+    check(OTF2_EvtWriter_Leave(Out, nullptr, Last, T.Sites[Work.Site].Region));
+  }
+  check(OTF2_EvtWriter_GetNumberOfEvents(Out, &Plan.EventCounts[Location]));
+  check(OTF2_Archive_CloseEvtWriter(Archive, Out));
+}
 
 } // namespace
 
@@ -149,6 +197,8 @@ void writeOtf2Events(OTF2_Archive *Archive, const Trace &T, Otf2Plan &Plan,
     EventWriter Writer(Archive, T, P, Plan);
     return replay(T, P, Writer);
   });
+  for (size_t Index = 0; Index < Plan.Streams.size(); ++Index)
+    writeStream(Archive, T, Plan, Index);
   // Readers want both files of every location, however empty.
   std::vector<bool> HasThreads(T.Ranks);
   for (const Process &P : T.Processes)

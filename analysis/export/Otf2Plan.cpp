@@ -43,7 +43,7 @@ struct TeamCollector final : Visitor {
 
 } // namespace
 
-Otf2Plan planOtf2(const Trace &T) {
+Otf2Plan planOtf2(const Trace &T, bool WithDevices) {
   Otf2Plan Plan;
   std::vector<uint64_t> Sizes(T.Ranks, 1);
   for (const Process &P : T.Processes)
@@ -51,7 +51,20 @@ Otf2Plan planOtf2(const Trace &T) {
   Plan.FirstLocation.push_back(0);
   for (const uint64_t Size : Sizes)
     Plan.FirstLocation.push_back(Plan.FirstLocation.back() + Size);
-  Plan.EventCounts.resize(Plan.FirstLocation.back());
+  for (const Process &P : T.Processes) {
+    if (!P.Counters.empty())
+      Plan.Counters[P.Counters];
+    for (const DeviceStream &Stream : P.Devices.Streams)
+      if (WithDevices)
+        Plan.Streams.emplace_back(&P, &Stream);
+  }
+  OTF2_MetricRef Metrics = 0;
+  for (auto &[Names, Id] : Plan.Counters)
+    Id = Metrics++;
+  for (uint32_t Id = 0; Id < T.Regions.size(); ++Id)
+    if (T.Regions[Id].Purpose == abi::Role::Value)
+      Plan.Values[Id] = Metrics++;
+  Plan.EventCounts.resize(Plan.FirstLocation.back() + Plan.Streams.size());
 
   for (const Communicator &C : T.Comms)
     Plan.IsNameable.push_back(!std::ranges::count(C.Members, None) &&

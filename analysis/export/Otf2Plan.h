@@ -13,6 +13,12 @@ struct Otf2Plan {
   /// By rank, and one more. A rank that was not recorded has one empty
   /// location, because communicators name it.
   std::vector<uint64_t> FirstLocation;
+  /// The devices' streams, whose locations follow all threads'.
+  std::vector<std::pair<const Process *, const DeviceStream *>> Streams;
+  /// Each metric class's members: a process's counters, or one of the program's
+  /// values.
+  std::map<std::vector<std::string>, OTF2_MetricRef> Counters;
+  std::map<uint32_t, OTF2_MetricRef> Values;
   /// By location; filled as the events are written.
   std::vector<uint64_t> EventCounts;
 
@@ -40,7 +46,7 @@ struct Otf2Plan {
 
 /// A team's first record must name all its members, so this reads the events of
 /// the processes that use OpenMP.
-Otf2Plan planOtf2(const Trace &T);
+Otf2Plan planOtf2(const Trace &T, bool WithDevices);
 
 void writeOtf2Events(OTF2_Archive *Archive, const Trace &T, Otf2Plan &Plan,
                      Survey &Run);

@@ -64,6 +64,12 @@ bool EventCursor::checkReferences() {
     // Its arguments have not been checked by MPI yet.
     case EventKind::Await:
       return E[field::Await::Comm] < P.Comms.size();
+    case EventKind::RangeBegin:
+      return !E[0] || isRegion(E[0]);
+    case EventKind::Value:
+      return isRegion(E[0]);
+    case EventKind::Launch:
+      return !E[field::Launch::Kernel] || isRegion(E[field::Launch::Kernel]);
     case EventKind::Open:
     case EventKind::Close:
       return IsA(E[0], Window) || IsA(E[0], File);
@@ -79,7 +85,8 @@ bool EventCursor::checkReferences() {
     }
   };
   if (!IsSound())
-    return stop("has events of a communicator or rank that is not defined");
+    return stop(
+        "has events of a communicator, rank or name that is not defined");
   return true;
 }
 

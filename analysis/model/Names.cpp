@@ -48,7 +48,7 @@ std::string plainApiName(std::string_view Symbol) {
     Symbol.remove_prefix(2);
   if (Symbol.starts_with("omp_") && Symbol.ends_with('_'))
     Symbol.remove_suffix(1);
-  for (const std::string_view Suffix : {"_ptsz", "_ptds", "_v2"})
+  for (const std::string_view Suffix : {"_ptsz", "_ptds", "_v2", "_v3"})
     if (Symbol.ends_with(Suffix))
       Symbol.remove_suffix(Suffix.size());
   return std::string(Symbol);
@@ -71,6 +71,18 @@ std::string quoteForShell(const std::vector<std::string> &Words) {
     Line += '\'';
   }
   return Line;
+}
+
+const char *nameOf(abi::CopyDirection Direction) {
+  constexpr const char *Names[] = {"host-to-host",
+                                   "host-to-device",
+                                   "device-to-host",
+                                   "device-to-device",
+                                   "default",
+                                   "peer-to-peer",
+                                   "set"};
+  return Names[static_cast<size_t>(
+      std::min(Direction, abi::CopyDirection::Set))];
 }
 
 std::string baseName(std::string_view Path) {

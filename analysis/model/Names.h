@@ -2,6 +2,8 @@
 #ifndef INSTR_ANALYSIS_MODEL_NAMES_H
 #define INSTR_ANALYSIS_MODEL_NAMES_H
 
+#include "abi/Definitions.h"
+
 #include <string>
 #include <vector>
 
@@ -12,6 +14,9 @@ std::string demangle(std::string_view Symbol);
 
 /// The documented name of an API function: `cudaMemcpy` for `cudaMemcpy_ptds`.
 std::string plainApiName(std::string_view Symbol);
+
+/// "host-to-device" and so on.
+const char *nameOf(abi::CopyDirection Direction);
 
 std::string baseName(std::string_view Path);
 

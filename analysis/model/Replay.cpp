@@ -14,6 +14,9 @@ ReplayBase::ReplayBase(const Trace &T, const Process &P, Visitor &Visit)
 
 ReplayResult ReplayBase::run() {
   Result.End = std::max(P.Start, P.KnownEnd);
+  for (const DeviceStream &Stream : P.Devices.Streams)
+    for (const DeviceWork &Work : Stream.Work)
+      Result.End = std::max(Result.End, P.ToTime(Work.EndTicks));
   for (const Thread &Of : P.Threads)
     Queue.push({Of.IsMain ? P.Start : P.ToTime(Of.StartTicks), 0, Of.Number});
   while (!Queue.empty()) {
@@ -107,7 +110,11 @@ void ReplayBase::apply(Lane &L, const abi::Event &E, Time Now) {
   case abi::StackEffect::None:
     if (E.Kind == EventKind::ChildrenDone)
       TaskTable::forgetDependences(L);
-    if (E.Kind != EventKind::SetClock && !Tasks.apply(L, E, Now))
+    if (E.Kind == EventKind::RangeBegin)
+      beginRange(L, E, Now);
+    else if (E.Kind == EventKind::RangeEnd)
+      endRange(L, E, Now);
+    else if (E.Kind != EventKind::SetClock && !Tasks.apply(L, E, Now))
       Visit.event(L, E, Now);
     break;
   }
@@ -231,8 +238,28 @@ void ReplayBase::leaveTask(Lane &L, TaskStep How, Time Now) {
 
 /// Ends the innermost frame that the runtime knows.
 void ReplayBase::popRecorded(Lane &L, EventKind By, Time Now) {
-  while (isWaitingWorker(L))
+  size_t Lifted = liftRanges(L, Now);
+  while (isWaitingWorker(L)) {
     leaveTeam(L, Now);
+    Lifted += liftRanges(L, Now);
+  }
+  // A task or a member takes its ranges with it.
+  const bool GoesOn = L.Stack.back().Is <= Kind::Call;
+  popFrame(L, By, Now);
+  for (size_t Left = Lifted, Next = L.Ranges.size(); !GoesOn && Left;)
+    if (Lane::Range &Each = L.Ranges[--Next]; Each.Site != None) {
+      L.Waiting -= Each.Roams && !Each.IsOver;
+      Each.IsOver = true;
+      --Left;
+    }
+  lowerRanges(L, Lifted, Now);
+  // Those that have ended under the frame.
+  const auto IsOver = [](const Lane::Range &Each) { return Each.IsOver; };
+  if (std::ranges::any_of(L.Ranges, IsOver))
+    lowerRanges(L, liftRanges(L, Now), Now);
+}
+
+void ReplayBase::popFrame(Lane &L, EventKind By, Time Now) {
   --L.Depth;
   Frame &Top = L.Stack.back();
   switch (Top.Is) {
@@ -260,7 +287,7 @@ void ReplayBase::popRecorded(Lane &L, EventKind By, Time Now) {
 void ReplayBase::finish(std::unique_ptr<Lane> &Slot, Time End) {
   Lane &L = *Slot;
   while (L.Stack.size() > 1)
-    if (const Kind Is = L.Stack.back().Is; Is <= Kind::Call)
+    if (const Kind Is = L.Stack.back().Is; Is <= Kind::Range)
       pop(Visit, L, End);
     else if (Is == Kind::Task)
       leaveTask(L, TaskStep::CutShort, End);

@@ -36,10 +36,19 @@ protected:
     bool HasEvent = false;
     /// Of the frames that the runtime knows.
     uint64_t Depth = 0;
-    /// Frames of kind `WorkerWaiting`.
+    /// Frames that another thread may close: those of kind `WorkerWaiting`, and
+    /// roaming ranges.
     uint32_t Waiting = 0;
     /// The ordinal of the last team that it has worked for.
     uint64_t LastTeam = UINT64_MAX;
+    struct Range {
+      uint64_t Key;
+      /// `None` for one that began during a pause, and has no frame.
+      uint32_t Site;
+      bool Roams, IsOver = false;
+    };
+    /// In the order of their frames.
+    std::vector<Range> Ranges;
   };
 
   /// Runs one thread until another's turn comes, or to the end of its events.
@@ -91,6 +100,15 @@ private:
   void leaveIfJoined(Lane &L, Time Now);
   void leaveTeam(Lane &L, Time Now);
   void leaveTask(Lane &L, TaskStep How, Time Now);
+  // ReplayRanges.cpp
+  void beginRange(Lane &L, const abi::Event &E, Time Now);
+  void endRange(Lane &On, const abi::Event &E, Time Now);
+  /// Closes the ranges at the top of the stack, and returns how many.
+  size_t liftRanges(Lane &L, Time Now);
+  /// Resumes the last `Count` ranges, but for those that are over.
+  void lowerRanges(Lane &L, size_t Count, Time Now);
+  void popFrame(Lane &L, EventKind By, Time Now);
+
   void popRecorded(Lane &L, EventKind By, Time Now);
   void finish(std::unique_ptr<Lane> &Slot, Time End);
 

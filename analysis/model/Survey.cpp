@@ -91,16 +91,24 @@ std::vector<std::string> Survey::notes(const Trace &T) const {
     Notes.push_back(fmt::format("Only {} of {} ranks are in the trace.",
                                 Recorded, T.MpiRanks));
 
-  uint64_t Dropped = 0;
+  uint64_t Dropped = 0, DroppedOnDevices = 0;
   std::set<std::string> Omissions;
   for (const Process *P : Processes) {
     Dropped += P->DroppedEvents;
     for (const std::string &Text : P->Omissions)
       Omissions.insert(Text + ".");
+    if (!P->Devices.Absent.empty())
+      Omissions.insert("There is no device activity: " + P->Devices.Absent +
+                       ".");
+    DroppedOnDevices += P->Devices.Dropped;
     if (P->Functions == abi::FunctionMode::None)
       Omissions.insert("Functions were not recorded (--functions none).");
   }
   Notes.insert(Notes.end(), Omissions.begin(), Omissions.end());
+  if (DroppedOnDevices)
+    Notes.push_back(fmt::format("CUPTI lost {} of device activity, or had not "
+                                "finished them at the end.",
+                                counted(DroppedOnDevices, "record")));
   if (Dropped)
     Notes.push_back(fmt::format("{} could not be recorded, in signal handlers "
                                 "or at the very end of threads.",

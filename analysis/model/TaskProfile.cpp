@@ -31,6 +31,9 @@ struct Progress {
 
 struct ScopeProgress {
   Time AtFork = 0, Reached = 0;
+  /// The explicit task that the team works for, if any. It is running for as
+  /// long as the team is.
+  Progress *Owner = nullptr;
   /// The span at the team's last barrier, as its first member to leave found
   /// it.
   uint64_t Barriers = 0;
@@ -48,11 +51,14 @@ public:
   void fork(const ThreadState &S, const Team &Of, Time Now) override {
     charge(S, S.Stack.back(), Now);
     Of.data<ScopeProgress>().AtFork = S.task().data<Progress>().Span;
+    Of.data<ScopeProgress>().Owner = ownerOf(S.task());
   }
-  void teamBegin(const ThreadState &S, const Team &Of, Time) override {
+  void teamBegin(const ThreadState &S, const Team &Of, Time Now) override {
+    Charged[S.Info->Number] = Now;
     S.task().data<Progress>().Span = Of.data<ScopeProgress>().AtFork;
   }
   void join(const ThreadState &S, const Team &Of, Time) override {
+    Of.data<ScopeProgress>().Owner = nullptr;
     lift(S.task().data<Progress>().Span, Of.data<ScopeProgress>().Reached);
   }
   void groupEnd(const ThreadState &S, const TaskScope &Of, Time) override {
@@ -105,7 +111,8 @@ public:
     if (Step <= TaskStep::Loop) {
       charge(S, S.Stack.back(), Now);
       auto &From = (Of.Pattern ? *Of.Pattern : S.task()).data<Progress>();
-      Own.Span = From.Span;
+      Own.Span =
+          (Of.Traits & abi::Undeferred ? S.task().data<Progress>() : From).Span;
       Own.Siblings = Of.Pattern ? From.Siblings : need(From.Children);
       Own.LastThread = Of.Creator;
       Own.IsWanted = isWanted(Of, Of.Creator);
@@ -117,6 +124,11 @@ public:
       if (Step == TaskStep::Start)
         start(Of, Own, Now);
     } else if (Step >= TaskStep::End) {
+      // A detached task ends no earlier than the task that fulfils it has got.
+      if (Step == TaskStep::End && &S.task() != &Of) {
+        charge(S, S.Stack.back(), Now);
+        lift(Own.Span, S.task().data<Progress>().Span);
+      }
       finish(S, Of, Own, Step);
     }
   }
@@ -174,20 +186,29 @@ private:
     chargeTo(S, S.Tasks.size(), In, Now);
   }
 
-  /// Gives the time since the last charge to the innermost explicit task of the
-  /// thread's first `Count`, unless the thread was waiting for other tasks.
+  static Progress *ownerOf(const Task &Of) {
+    return !Of.IsImplicit ? &Of.data<Progress>()
+           : Of.In        ? Of.In->data<ScopeProgress>().Owner
+                          : nullptr;
+  }
+
+  /// Gives the time since the last charge to the last of the thread's first
+  /// `Count` tasks, unless that was waiting.
   void chargeTo(const ThreadState &S, size_t Count, const Frame &In, Time Now) {
     const Time Spent =
         Now - std::min(Now, std::exchange(Charged[S.Info->Number], Now));
-    while (Count && S.Tasks[Count - 1]->IsImplicit)
-      --Count;
-    if (!Count || (In.Site != None &&
-                   categoryOf(T.regionOf(In.Site)) == Category::OpenMP))
+    const Task &Running = *S.Tasks[Count - 1];
+    Progress *Owner = ownerOf(Running);
+    const Category Is =
+        In.Site == None ? Category::Compute : categoryOf(T.regionOf(In.Site));
+    if (!Owner || !Owner->IsWanted || Is == Category::OpenMP ||
+        Is == Category::Locks)
       return;
-    if (auto &Own = S.Tasks[Count - 1]->data<Progress>(); Own.IsWanted) {
-      Own.Totals.Work += Spent;
-      Own.Span += Spent;
-    }
+    Owner->Totals.Work += Spent;
+    Time &Span = Running.data<Progress>().Span;
+    Span += Spent;
+    if (Running.IsImplicit)
+      lift(Running.In->data<ScopeProgress>().Reached, Span);
   }
 
   const Trace &T;

@@ -64,13 +64,16 @@ public:
   static constexpr Interleaving Orders = Interleaving::Calls;
 
   TeamProfiler(const Trace &T, const Process &P, const Selection &Only)
-      : T(T), Only(Only), WantedSites(Only.sitesOf(T)),
-        Members(P.Threads.size()) {}
+      : T(T), Only(Only), WantedSites(Only.sitesOf(T)), UsesGomp(P.UsesGomp),
+        Members(P.Threads.size()) {
+    for (uint32_t Id = 0; Id < T.Regions.size(); ++Id)
+      if (const Region &R = T.Regions[Id]; isShared(R.Purpose) && R.Line)
+        SharedAt[{R.File, R.Line}] = Id;
+  }
 
-  void fork(const ThreadState &S, const Team &Of, Time Now) override {
+  void fork(const ThreadState &S, const Team &Of, Time When) override {
     auto &Own = Of.data<TeamState>();
-    Own.IsWanted = Only.containsTime(Now) &&
-                   Only.Threads.contains(S.Info->Number) &&
+    Own.IsWanted = When <= Only.To && Only.Threads.contains(S.Info->Number) &&
                    WantedSites[Of.Site];
     constexpr size_t DeepestPath = 64;
     if (!S.Teams.empty())
@@ -79,7 +82,8 @@ public:
       Own.Path.push_back(T.Sites[Of.Site].Region);
   }
 
-  void teamBegin(const ThreadState &S, const Team &Of, Time Now) override {
+  void teamBegin(const ThreadState &S, const Team &Of, Time When) override {
+    const Time Now = clip(When);
     Members[S.Info->Number].emplace_back().Stretch = {Now, 0};
     if (auto &Own = Of.data<TeamState>(); Of.Members.size() == 2) {
       Own.IsActive = true;
@@ -88,35 +92,37 @@ public:
     }
   }
 
-  void teamEnd(const ThreadState &S, const Team &Of, Time Now) override {
+  void teamEnd(const ThreadState &S, const Team &Of, Time When) override {
+    const Time Now = clip(When);
     // A team that was cut short has reached no barrier.
     if (Now > memberOf(S).Stretch.When)
       endStretch(S, Of, Now);
     Members[S.Info->Number].pop_back();
   }
 
-  void join(const ThreadState &, const Team &Of, Time Now) override {
+  void join(const ThreadState &, const Team &Of, Time When) override {
+    const Time Now = clip(When);
     auto &Own = Of.data<TeamState>();
     if (Own.IsActive && !--Active) {
-      Found.InParallel += std::clamp(Now, Only.From, Only.To) -
-                          std::clamp(ActiveSince, Only.From, Only.To);
+      Found.InParallel += Now - clip(ActiveSince);
       ActiveSince = Now;
     }
-    if (!Own.IsWanted)
+    if (!Own.IsWanted || When < Only.From)
       return;
     flush(Of, /*IsOver=*/true);
     ConstructTotals &Totals = Found.Constructs[T.Sites[Of.Site].Region];
     ++Totals.Instances;
-    Totals.Slowest += Now - Of.Forked;
+    Totals.Slowest += Now - clip(Of.Forked);
     TeamTotals &Node = Found.Tree[Own.Path];
     ++Node.Instances;
-    Node.Wall += Now - Of.Forked;
+    Node.Wall += Now - clip(Of.Forked);
     Node.Level = Of.Level;
     Node.Smallest = std::min<uint32_t>(Node.Smallest, Of.Members.size());
     Node.Largest = std::max<uint32_t>(Node.Largest, Of.Members.size());
   }
 
-  void enter(const ThreadState &S, Frame &F, bool, Time Now) override {
+  void enter(const ThreadState &S, Frame &F, bool, Time When) override {
+    const Time Now = clip(When);
     if (S.Teams.empty())
       return;
     if (S.Stack.back().Is != Frame::Kind::Plain && F.Is != Frame::Kind::Fork &&
@@ -126,7 +132,8 @@ public:
       memberOf(S).Construct = {Now, memberOf(S).Waited};
   }
 
-  void leave(const ThreadState &S, const Frame &F, Time Now) override {
+  void leave(const ThreadState &S, const Frame &F, Time When) override {
+    const Time Now = clip(When);
     if (F.Is == Frame::Kind::Plain || S.Teams.empty())
       return;
     charge(S, F, Now);
@@ -135,30 +142,33 @@ public:
     auto &Own = In.data<TeamState>();
     if (R.Model != abi::Paradigm::OpenMP || !Own.IsWanted)
       return;
+    const bool IsSelected = When >= Only.From && F.Entered <= Only.To;
     const uint32_t Id = T.Sites[F.Site].Region;
     Member &M = memberOf(S);
     if (isShared(R.Purpose)) {
       const Time Length = Now - M.Construct.When;
       // Any one member runs a single, so each is an instance of its own.
       const uint64_t Nth = R.Purpose == Role::Single ? Singles++ : M.Met[Id]++;
-      Own.Constructs[{Id, Nth}].add(Length - (M.Waited - M.Construct.Waited),
-                                    Length);
+      if (IsSelected)
+        Own.Constructs[{Id, Nth}].add(Length - (M.Waited - M.Construct.Waited),
+                                      Length);
       M.LastShared = R.Purpose == Role::Single ? None : Id;
     } else if (isBarrier(R.Purpose)) {
       endStretch(S, In, Now);
       flush(In, /*IsOver=*/false);
-    } else if (R.Purpose == Role::Masked || R.Purpose == Role::Critical ||
-               R.Purpose == Role::Ordered || R.Purpose == Role::Atomic) {
+    } else if (IsSelected &&
+               (R.Purpose == Role::Masked || R.Purpose == Role::Critical ||
+                R.Purpose == Role::Ordered || R.Purpose == Role::Atomic)) {
       ConstructTotals &Totals = Found.Constructs[Id];
       ++Totals.Instances;
-      Totals.Slowest += Now - F.Entered;
-      Totals.Work += Now - F.Entered;
+      Totals.Slowest += Now - clip(F.Entered);
+      Totals.Work += Now - clip(F.Entered);
     }
   }
 
-  void event(const ThreadState &S, const abi::Event &E, Time) override {
-    if (E.Kind != abi::EventKind::Chunk || S.Teams.empty() ||
-        !S.Teams.back()->data<TeamState>().IsWanted)
+  void event(const ThreadState &S, const abi::Event &E, Time When) override {
+    if (E.Kind != abi::EventKind::Chunk || !Only.containsTime(When) ||
+        S.Teams.empty() || !S.Teams.back()->data<TeamState>().IsWanted)
       return;
     const Frame &Loop =
         S.Stack.end()[S.Stack.back().Is == Frame::Kind::Plain ? -2 : -1];
@@ -169,6 +179,7 @@ public:
   TeamProfile Found;
 
 private:
+  Time clip(Time When) const { return std::clamp(When, Only.From, Only.To); }
   Member &memberOf(const ThreadState &S) {
     return Members[S.Info->Number].back();
   }
@@ -180,15 +191,25 @@ private:
     if (Is != Category::OpenMP && Is != Category::Locks)
       return;
     Member &M = memberOf(S);
-    M.Waited += Now - S.Last;
+    M.Waited += Now - clip(S.Last);
     const Team &In = *S.Teams.back();
     if (!In.data<TeamState>().IsWanted ||
         !(isBarrier(R.Purpose) || R.Purpose == Role::Reduction ||
           R.Purpose == Role::Copyprivate))
       return;
-    Found.Constructs[T.Sites[In.Site].Region].Wait += Now - S.Last;
-    if (M.LastShared != None)
-      Found.Constructs[M.LastShared].Wait += Now - S.Last;
+    Found.Constructs[T.Sites[In.Site].Region].Wait += Now - clip(S.Last);
+    // A construct's barrier has its line, except with GCC, whose call says that
+    // it ends a loop.
+    const auto Namesake = SharedAt.find({R.File, R.Line});
+    const bool EndsLoop = UsesGomp && R.Purpose == Role::ImplicitBarrier &&
+                          F.Is != Frame::Kind::EndBarrier;
+    if (const uint32_t Ended =
+            EndsLoop ? M.LastShared
+            : R.Purpose == Role::Barrier || Namesake == SharedAt.end()
+                ? None
+                : Namesake->second;
+        Ended != None)
+      Found.Constructs[Ended].Wait += Now - clip(S.Last);
   }
 
   void endStretch(const ThreadState &S, const Team &In, Time Now) {
@@ -226,6 +247,8 @@ private:
   const Trace &T;
   const Selection &Only;
   const std::vector<bool> WantedSites;
+  const bool UsesGomp;
+  std::map<std::pair<std::string_view, uint32_t>, uint32_t> SharedAt;
   /// By thread, for each team that it is in.
   std::vector<std::vector<Member>> Members;
   uint64_t Singles = 0;
@@ -236,6 +259,8 @@ private:
 
 void merge(TeamProfile &Into, const TeamProfile &From) {
   for (const auto &[Id, More] : From.Constructs) {
+    if (!More.Instances)
+      continue;
     ConstructTotals &To = Into.Constructs[Id];
     for (uint64_t ConstructTotals::*Field :
          {&ConstructTotals::Instances, &ConstructTotals::Chunks,

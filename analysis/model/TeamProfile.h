@@ -37,8 +37,7 @@ struct TeamProfile {
   Survey Run;
 };
 
-/// An instance counts, whole, if its team was forked in the selected time by a
-/// selected thread.
+/// A team counts, with all its members, if a selected thread has forked it.
 TeamProfile buildTeamProfile(const Trace &T, const Selection &Only);
 
 } // namespace instr

@@ -4,6 +4,7 @@
 #include "analysis/reader/Error.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace fs = std::filesystem;
 
@@ -79,6 +80,10 @@ Process describeProcess(ProcessFiles &Files, const abi::ProcessDef &Def) {
   for (const abi::OmissionDef &Omission : Files.Omissions)
     P.Omissions.emplace_back(Omission.Text);
 
+  for (const auto Name :
+       std::views::split(Files.Counters ? Files.Counters->Names : "", ','))
+    if (P.Counters.size() < abi::MostCounters)
+      P.Counters.emplace_back(Name.begin(), Name.end());
   for (const abi::ThreadDef &T : Files.Threads)
     P.Threads.push_back(
         {0, T.Tid == Def.Pid, T.StartTicks, std::move(Files.Streams[T.Index])});
@@ -140,6 +145,7 @@ Trace openTrace(const fs::path &Folder) {
     Facts.back().FolderName = Path.filename();
     Facts.back().SeenAt = SeenAt;
     Regions.add(Files, T.Processes.emplace_back(describeProcess(Files, Def)));
+    Regions.addDevices(Files, T.Processes.back());
   }
   fitClocks(T, Facts);
   assignRanks(T, Facts);

@@ -78,6 +78,33 @@ struct Thread {
   StreamSnapshot Stream;
 };
 
+/// A kernel or a transfer on a device, or a call on the host that only CUPTI
+/// saw.
+struct DeviceWork {
+  uint32_t Site = None, Result = 0;
+  abi::CopyDirection Direction = abi::CopyDirection::Default;
+  uint64_t StartTicks = 0, EndTicks = 0, Bytes = 0;
+  /// That of the `Submit` event of the call that launched it; or else 0, and
+  /// the site of the unseen call, if any.
+  uint64_t Call = 0;
+  uint32_t UnseenCall = None;
+};
+
+struct DeviceStream {
+  /// CUPTI's numbers.
+  uint32_t Device = 0, Id = 0;
+  /// By their starts.
+  std::vector<DeviceWork> Work;
+};
+
+struct DeviceActivity {
+  std::vector<DeviceStream> Streams;
+  std::vector<DeviceWork> UnseenCalls;
+  uint64_t Dropped = 0;
+  /// Why there is none, for a process that has called CUDA; else empty.
+  std::string Absent;
+};
+
 enum class Ending : uint8_t { Exited, Running, CutShort };
 
 struct Process {
@@ -120,6 +147,9 @@ struct Process {
   /// Sites, by why they were switched off.
   std::vector<uint32_t> Throttled, Excluded, WithoutChunks;
   std::vector<std::string> Omissions;
+  DeviceActivity Devices;
+  /// The names of the fields of its `Counts` events.
+  std::vector<std::string> Counters;
 };
 
 struct Trace {

@@ -15,6 +15,9 @@ class RegionUnifier {
 public:
   explicit RegionUnifier(Trace &Into) : Into(Into) {}
   void add(const ProcessFiles &Files, Process &P);
+  /// After `add`. The times are left as CLOCK_MONOTONIC gave them, for
+  /// `fitClocks`.
+  void addDevices(const ProcessFiles &Files, Process &P);
 
 private:
   uint32_t createSite(const abi::RegionDef &Def, const abi::ModuleDef &Module);

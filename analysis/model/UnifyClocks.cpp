@@ -70,6 +70,14 @@ void fitClocks(Trace &T, const std::vector<ProcessFacts> &Facts) {
           (static_cast<__uint128_t>(To.Nanoseconds - From.Nanoseconds) << 32) /
           (To.Ticks - From.Ticks));
     P.Start = P.ToTime(Facts[I].Start.Ticks);
+    const auto Convert = [&](std::vector<DeviceWork> &List) {
+      for (DeviceWork &Work : List)
+        for (uint64_t *When : {&Work.StartTicks, &Work.EndTicks})
+          *When = P.ToTime.ticksAt(FromMonotonic(I, *When));
+    };
+    Convert(P.Devices.UnseenCalls);
+    for (DeviceStream &Stream : P.Devices.Streams)
+      Convert(Stream.Work);
     if (Facts[I].ExitTicks) {
       P.How = Ending::Exited;
       P.KnownEnd = P.ToTime(Facts[I].ExitTicks);

@@ -89,10 +89,13 @@ Region construct(Role Purpose, const Site &At, Role Of = Role::Function) {
 uint32_t RegionUnifier::addSite(Site New, Region Of) {
   // Static functions share a name, but not a file. With no file, the position
   // tells them apart.
-  const bool ByPosition = Of.Model == abi::Paradigm::User && Of.File.empty();
+  const bool ByPosition = Of.Purpose == Role::Function && Of.File.empty();
+  // An annotation is known by its name, wherever a rank first makes it.
+  const bool ByName = Of.Purpose == Role::Range || Of.Purpose == Role::Value;
   const auto [Known, IsNewRegion] = RegionIds.try_emplace(
-      fmt::format("{}\n{}\n{}", Of.Name, ByPosition ? New.Position : Of.File,
-                  Of.Line),
+      ByName ? fmt::format("{}\n{}", Of.Name, static_cast<int>(Of.Purpose))
+             : fmt::format("{}\n{}\n{}", Of.Name,
+                           ByPosition ? New.Position : Of.File, Of.Line),
       Into.Regions.size());
   if (IsNewRegion)
     Into.Regions.push_back(std::move(Of));
@@ -122,6 +125,11 @@ uint32_t RegionUnifier::createSite(const abi::RegionDef &Def,
       describeCall(At, describePosition(At, New.Module, Def.Address));
 
   const std::string Symbol(Def.Name);
+  if (Def.Purpose == Role::Kernel || Def.Purpose == Role::Range ||
+      Def.Purpose == Role::Value)
+    return addSite(
+        New, {Def.Purpose == Role::Kernel ? demangle(Symbol) : Symbol, Symbol,
+              Def.Model, Def.Purpose, New.File, Def.Line, Def.Line, ""});
   if (IsFunction)
     return addSite(New, {Symbol.empty() ? New.Position : demangle(Symbol),
                          Symbol, Def.Model, Def.Purpose, New.File, Def.Line,

@@ -17,6 +17,8 @@ struct Frame {
     Plain,
     /// An API call or a construct.
     Call,
+    /// One of the user's annotations.
+    Range,
     /// An explicit task, or the part of one that runs here.
     Task,
     /// A parallel region on the thread that opened it.

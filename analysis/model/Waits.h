@@ -4,7 +4,9 @@
 
 #include "analysis/model/Visitor.h"
 
+#include <algorithm>
 #include <map>
+#include <utility>
 
 namespace instr {
 
@@ -19,7 +21,7 @@ struct Wait {
 class WaitTracker {
 public:
   WaitTracker(const Trace &T, const Process &P)
-      : T(T), P(P), Blocking(P.Threads.size()) {}
+      : T(T), P(P), Blocking(P.Threads.size()), Named(P.Threads.size()) {}
 
   void add(const ThreadState &S, const abi::Event &E) {
     using abi::Awaited;
@@ -34,6 +36,14 @@ public:
                     E[field::Await::Comm], E[field::Await::MaybePeer],
                     E[field::Await::MaybeTag]);
       break;
+    case abi::EventKind::AwaitRequest: {
+      auto &[Entered, Ids] = Named[S.Info->Number];
+      if (std::exchange(Entered, S.Stack.back().Entered) !=
+          S.Stack.back().Entered)
+        Ids.clear();
+      Ids.push_back(E[0]);
+      break;
+    }
     case abi::EventKind::Post:
       Requests[E[0]] =
           waitFor(Awaited::Receive, E[field::Post::Comm],
@@ -62,8 +72,8 @@ public:
     }
   }
 
-  /// A wait or test does not record its requests, so it gets all that are under
-  /// way.
+  /// A test, or a wait for many requests, does not name them; so it gets all
+  /// that are under way.
   std::vector<Wait> of(const ThreadState &S) const {
     std::vector<Wait> Found;
     size_t Depth = S.Stack.size() - 1;
@@ -72,13 +82,15 @@ public:
     if (!Depth)
       return Found;
     const Frame &Call = S.Stack[Depth];
+    const auto &[Entered, Ids] = Named[S.Info->Number];
     const auto &BySite = Blocking[S.Info->Number];
     const std::string &Name = T.regionOf(Call.Site).Name;
     if (const auto Last = BySite.find(Call.Site); Last != BySite.end())
       Found.push_back(Last->second);
     else if (Name.starts_with("MPI_Wait") || Name.starts_with("MPI_Test"))
       for (const auto &[Id, Request] : Requests)
-        Found.push_back(Request);
+        if (Entered != Call.Entered || std::ranges::count(Ids, Id))
+          Found.push_back(Request);
     for (Wait &W : Found)
       W.Site = Call.Site;
     return Found;
@@ -96,6 +108,8 @@ private:
   const Process &P;
   /// By thread and site: what its last call waited for.
   std::vector<std::map<uint32_t, Wait>> Blocking;
+  /// By thread: when its last wait began, and the requests of that.
+  std::vector<std::pair<Time, std::vector<uint64_t>>> Named;
   std::map<uint64_t, Wait> Requests;
 };
 

@@ -115,6 +115,18 @@ bool addDefinition(ProcessFiles &P, uint64_t Kind, FieldReader In) {
     return Append(P.CommNames, [&](const auto &N) {
       return N.Comm && N.Comm <= P.Comms.size();
     });
+  case DefinitionKind::DeviceWork:
+    return Append(P.DeviceWork, [&](const auto &W) {
+      return W.Region <= P.Regions.size() &&
+             W.Direction <= abi::CopyDirection::Set;
+    });
+  case DefinitionKind::DeviceCall:
+    return Append(P.DeviceCalls,
+                  [&](const auto &C) { return C.Region <= P.Regions.size(); });
+  case DefinitionKind::DeviceStatus:
+    return Append(P.DeviceStatus, [](const auto &) { return true; });
+  case DefinitionKind::Counters:
+    return Set(P.Counters);
   case DefinitionKind::Omission:
     return Append(P.Omissions, [](const auto &) { return true; });
   }

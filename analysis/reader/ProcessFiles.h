@@ -28,6 +28,10 @@ struct ProcessFiles {
   std::vector<abi::CommDef> Comms;
   std::vector<abi::CommNameDef> CommNames;
   std::vector<abi::OmissionDef> Omissions;
+  std::vector<abi::DeviceWorkDef> DeviceWork;
+  std::vector<abi::DeviceCallDef> DeviceCalls;
+  std::vector<abi::DeviceStatusDef> DeviceStatus;
+  std::optional<abi::CountersDef> Counters;
   /// By thread index.
   std::map<uint32_t, StreamSnapshot> Streams;
   /// Of the definitions file, as the end of a sentence about it; or "".

@@ -46,6 +46,7 @@ std::string formatCell(const Cell &Value, Unit Holds, const TextStyle &Style) {
   if (const auto *Real = std::get_if<double>(&Value))
     return Holds == Unit::Seconds ? formatSeconds(*Real)
            : Holds == Unit::Bar   ? drawBar(*Real, Style)
+           : Holds == Unit::Real  ? fmt::format("{:.6g}", *Real)
            : Holds == Unit::Ratio ? fmt::format("{:.2f}", *Real)
                                   : fmt::format("{:.1f}%", 100 * *Real);
   return "";
@@ -85,7 +86,7 @@ std::vector<Layout> layOut(const Table &T, const TextStyle &Style) {
         Extra = size_t{2} * R.Depth + (R.IsLowerBound ? OffMark.size() : 0);
       } else if (Of.Holds == Unit::Text) {
         Text = shortenText(Text, WidestText);
-      } else if (Of.Holds == Unit::Count && R.IsLowerBound) {
+      } else if (Of.Holds == Unit::Count && R.IsLowerBound && !Text.empty()) {
         Text.insert(0, Style.Unicode ? "≥" : ">=");
       }
       L.Width = std::max(L.Width, widthOf(Text) + Extra);

@@ -34,12 +34,8 @@ Table constructsTable(const Trace &T, const TeamProfile &P) {
     for (const uint32_t SiteId : Of->WithoutChunks)
       WithoutChunks.insert(T.Sites[SiteId].Region);
   }
-  std::vector<std::pair<uint32_t, ConstructTotals>> Rows(P.Constructs.begin(),
-                                                         P.Constructs.end());
-  std::ranges::sort(Rows, {}, [](const auto &Of) {
-    return std::pair(~Of.second.Slowest, Of.first);
-  });
-  for (const auto &[Id, Of] : Rows) {
+  for (const auto &[Id, Of] :
+       heaviestFirst(P.Constructs, &ConstructTotals::Slowest)) {
     const Region &R = T.Regions[Id];
     const double Imbalance = shareOf(Of.Excess, Of.MostWork);
     Out.Rows.push_back(

@@ -24,6 +24,8 @@ enum class Unit : uint8_t {
   Bytes,
   /// A real number without a unit.
   Ratio,
+  /// Likewise, and of any size.
+  Real,
   /// From 0 to 1.
   Share,
   /// A share, drawn.

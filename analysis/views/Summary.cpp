@@ -86,10 +86,13 @@ Report summaryView(const Trace &T, const ViewRequest &Request, Survey &Run) {
     return std::ranges::count(T.Regions, Purpose, &Region::Purpose);
   };
   if (!Top.Rows.empty())
-    R.Hint = fmt::format("More: instr report hotspots | calltree{}{}{}",
+    R.Hint = fmt::format("More: instr report hotspots | calltree{}{}{}{}",
                          P.MpiBySite.empty() ? "" : " | mpi | messages",
                          Has(abi::Role::Parallel) ? " | openmp" : "",
-                         Has(abi::Role::Task) ? " | tasks" : "");
+                         Has(abi::Role::Task) ? " | tasks" : "",
+                         P.Categories[static_cast<size_t>(Category::Cuda)].sum()
+                             ? " | cuda"
+                             : "");
   return R;
 }
 

@@ -84,10 +84,7 @@ void warnOfSmallTasks(Report &R, const Trace &T, const Sites &Rows) {
 Report tasksView(const Trace &T, const ViewRequest &Request, Survey &Run) {
   const TaskProfile P = buildTaskProfile(T, Request.Only);
   Run = P.Run;
-  Sites Rows(P.Sites.begin(), P.Sites.end());
-  std::ranges::sort(Rows, {}, [](const auto &Of) {
-    return std::pair(~Of.second.Work, Of.first);
-  });
+  Sites Rows = heaviestFirst(P.Sites, &TaskTotals::Work);
   Report R;
   keepTop(R, R.Tables.emplace_back(sitesTable(T, Rows)), Request.Top);
   Time Work = 0;

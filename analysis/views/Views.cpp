@@ -19,6 +19,11 @@ std::span<const View> allViews() {
        openmpView},
       {"tasks", "OpenMP tasks by site: counts, sizes, delays and parallelism",
        15, tasksView},
+      {"cuda", "CUDA calls, kernels, transfers, memory and failures", 12,
+       cudaView},
+      {"counters",
+       "PAPI counters by region and thread, and the program's own values", 20,
+       countersView},
       {"stacks", "where each thread was when the trace ends, or is now", 20,
        stacksView},
   };

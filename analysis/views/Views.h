@@ -6,6 +6,7 @@
 #include "analysis/model/Profile.h"
 #include "analysis/views/Report.h"
 
+#include <algorithm>
 #include <span>
 
 namespace instr {
@@ -33,7 +34,7 @@ Report buildReport(const View &V, const Trace &T, const ViewRequest &Request,
                    Survey &Run);
 
 ViewBuilder summaryView, hotspotsView, callTreeView, mpiView, messagesView,
-    openmpView, tasksView, stacksView;
+    openmpView, tasksView, cudaView, countersView, stacksView;
 
 // For the views' own use.
 
@@ -53,6 +54,17 @@ inline double shareOf(uint64_t Part, uint64_t Whole) {
 /// text shows only if there are several ranks; and their cells.
 void addSpreadColumns(Table &To, const std::string &Stem, const Profile &P);
 void addSpreadCells(Row &To, const Spread &Values, const Profile &P);
+
+/// A map's entries, with the greatest `Weight` of a value first.
+template <class Map> auto heaviestFirst(const Map &Entries, auto Weight) {
+  std::vector<std::pair<typename Map::key_type, typename Map::mapped_type>>
+      Sorted(Entries.begin(), Entries.end());
+  std::ranges::sort(Sorted, [&](const auto &A, const auto &B) {
+    return std::pair(std::invoke(Weight, B.second), A.first) <
+           std::pair(std::invoke(Weight, A.second), B.first);
+  });
+  return Sorted;
+}
 
 /// Keeps the first `Top` rows, and says so in a note if that cuts any.
 void keepTop(Report &R, Table &Of, size_t Top);

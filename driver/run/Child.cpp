@@ -73,6 +73,11 @@ void preloadRuntime() {
     throw Error("cannot read the runtime '{}': {}", Library.string(),
                 strerror(errno));
   prepend("LD_PRELOAD", withoutSeparators(Library));
+  // Another tool that the user has named there keeps its place.
+  if (const fs::path Adapter = Library.parent_path() / "libinstr-cuda.so";
+      fs::exists(Adapter))
+    for (const char *Name : abi::InjectionVariables)
+      setenv(Name, Adapter.c_str(), 0);
   // GCC's AddressSanitizer refuses to run unless it is loaded first.
   prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
@@ -84,10 +89,12 @@ void forwardToOtherHosts() {
   Words Agent{"env"};
   for (const char *Name :
        {"LD_PRELOAD", "ASAN_OPTIONS", abi::FolderVariable,
-        abi::FunctionsVariable, abi::MaxSizeVariable, abi::MonotonicVariable})
+        abi::FunctionsVariable, abi::MaxSizeVariable, abi::MonotonicVariable,
+        abi::PausedVariable, abi::CountersVariable, abi::InjectionVariables[0],
+        abi::InjectionVariables[1]})
     // Only some of mpirun's ways to start a daemon go through a shell.
     if (const std::string Setting = Name + ("=" + environment(Name));
-        quoteForShell({Setting}) == Setting)
+        getenv(Name) && quoteForShell({Setting}) == Setting)
       Agent.push_back(Setting);
   constexpr char Variable[] = "OMPI_MCA_orte_launch_agent";
   Agent.push_back(getenv(Variable) ? environment(Variable) : "orted");

@@ -63,7 +63,10 @@ Words gccFlags(const Invocation &Call) {
   });
   Folders.insert(Folders.end(), {"/usr/include", "/usr/local/include",
                                  "/usr/lib", "/lib/gcc", "/include/c++"});
-  Words Flags{"-g1", "-finstrument-functions"};
+  // Annotations are recorded instead of the functions that make them.
+  Words Flags{"-g1", "-finstrument-functions",
+              "-finstrument-functions-exclude-file-list=/nvtx3/",
+              "-finstrument-functions-exclude-file-list=instr/instr.f90"};
   for (const std::string &Folder : Folders) {
     const std::string Part = fs::path(Folder) / "";
     if (std::ranges::none_of(Call.sources(), [&](const std::string &Source) {
@@ -122,10 +125,18 @@ Words instrumentCommand(Words Command) {
     *Program = Real;
   }
   const Invocation Call({Program + 1, Command.end()});
-  if (!Call.generatesCode() || isOurWrapper(*Program) ||
-      findProgram(*Program).empty())
+  if ((!Call.generatesCode() && Call.sources().empty()) ||
+      isOurWrapper(*Program) || findProgram(*Program).empty())
     return Command;
   const Compiler C = identifyCompiler(*Program);
+  // For <instr/instr.h>, and last, so that it hides nothing of the user's.
+  if (C.Is != Family::Unknown && !Call.has("--")) {
+    const auto At = Program - Command.begin();
+    Command.push_back("-I" + (binFolder().parent_path() / "include").string());
+    Program = Command.begin() + At;
+  }
+  if (!Call.generatesCode())
+    return Command;
   if (C.Is == Family::Unknown)
     say(fmt::format("warning: '{}' is not clang, flang, GCC or nvcc, so its "
                     "functions will not be recorded",

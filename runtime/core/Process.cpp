@@ -30,6 +30,7 @@ struct {
 
 abi::ClockPair StartClock;
 uint64_t StartRealTime;
+bool StartedPaused;
 std::pair<uint64_t, uint64_t> StderrAtStart;
 /// Of this process, if it was forked and has not called exec.
 long ForkedPid;
@@ -127,6 +128,8 @@ int createProcess() {
       .Command =
           File("/proc/self/cmdline", O_RDONLY).read(Command, sizeof Command)});
   defineInheritedRegions();
+  if (StartedPaused)
+    notePause();
   return 0;
 }
 
@@ -188,6 +191,7 @@ void start() {
   Settings.Functions =
       static_cast<abi::FunctionMode>(numberSetting(abi::FunctionsVariable));
   Settings.MaxSize = numberSetting(abi::MaxSizeVariable);
+  FunctionsArePaused = StartedPaused = numberSetting(abi::PausedVariable);
   StderrAtStart = identifyStderr();
   arch::initialize();
   chooseClock(numberSetting(abi::MonotonicVariable));

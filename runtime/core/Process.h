@@ -8,11 +8,11 @@
 namespace instr::rt {
 
 enum class Phase : uint8_t { Unstarted, Recording, Stopped };
-extern std::atomic<Phase> CurrentPhase;
+INSTR_EXPORT extern std::atomic<Phase> CurrentPhase;
 
 /// Reads the settings. It runs on first use, since other libraries'
 /// constructors run before a preloaded one's.
-void start();
+INSTR_EXPORT void start();
 
 inline bool isRecording() {
   if (CurrentPhase.load(std::memory_order_acquire) == Phase::Unstarted)

@@ -1,5 +1,6 @@
 #include "runtime/core/Recorder.h"
 
+#include "runtime/core/Counters.h"
 #include "runtime/core/Functions.h"
 #include "runtime/core/Process.h"
 
@@ -42,9 +43,18 @@ void Recorder::release() {
   }
 }
 
+void Recorder::writeCounts() {
+  uint64_t Changes[abi::MostCounters];
+  if (const size_t Count = readCounters(T, Changes))
+    write(EventKind::Counts, Fields(Changes, Count));
+  else
+    T.HasCounters = false;
+}
+
 void Recorder::unwindTo(const Frame *Keep) {
   if (Keep >= T.Top)
     return;
+  noteCounts();
   T.Top -= T.Top - Keep;
   keepOrder();
   write(EventKind::Unwind, {T.depth()});

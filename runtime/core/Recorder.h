@@ -9,13 +9,19 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <span>
 
 namespace instr::rt {
 
 /// Any record fits while less than this is used.
 inline constexpr uint32_t WindowLimit = WindowSize - abi::MaxRecordSize;
 
-using Fields = std::initializer_list<uint64_t>;
+/// A record's fields, as a list in braces or as an array.
+struct Fields : std::span<const uint64_t> {
+  using span::span;
+  Fields(std::initializer_list<uint64_t> Values)
+      : span(Values.begin(), Values.size()) {}
+};
 
 /// The right to write, held for a few records and never across a call out of
 /// the runtime. Test it before use: the thread may be closed or interrupted.
@@ -51,6 +57,13 @@ public:
   const Frame &top() const { return *T.Top; }
 
   void write(abi::EventKind Kind, Fields Values);
+  /// Before a record that changes what the thread is in. `push` and `pop` do
+  /// this themselves.
+  void noteCounts() {
+    if (T.HasCounters) [[unlikely]]
+      writeCounts();
+  }
+
   /// Opens a frame with an event whose first field is the frame's region.
   void push(Frame F, abi::EventKind Kind, Fields Values);
   void push(Frame F) { push(F, abi::EventKind::Enter, {F.Region}); }
@@ -80,6 +93,8 @@ private:
   void release();
   void dropDeadFrames(uintptr_t Sp);
 
+  void writeCounts();
+
   Thread &T;
   uint64_t Ticks = 0;
   bool Held = false;
@@ -94,7 +109,7 @@ private:
   uint8_t *Window = windowOf(T.Header);
   const uint8_t *End =
       abi::putEvent(Window + T.Header->Window.Used, Kind, Time - T.Last,
-                    Values.begin(), Values.size());
+                    Values.data(), Values.size());
   T.Last = Time;
   keepOrder();
   T.Header->Window.Used = static_cast<uint32_t>(End - Window);
@@ -106,12 +121,14 @@ private:
                                                   Fields Values) {
   if (T.Top == T.TopLimit && !growStack(T))
     return;
+  noteCounts();
   T.Top[1] = F;
   write(Kind, Values);
   ++T.Top;
 }
 
 [[gnu::always_inline]] inline void Recorder::pop(abi::EventKind Kind) {
+  noteCounts();
   --T.Top;
   keepOrder();
   write(Kind, {});

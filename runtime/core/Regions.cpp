@@ -6,6 +6,7 @@
 
 #include <cerrno>
 #include <new>
+#include <utility>
 
 namespace instr::rt {
 
@@ -111,10 +112,19 @@ void switchAllOff() {
 
 std::atomic<bool> FunctionsArePaused;
 
+void notePause() {
+  if (static bool Said; !std::exchange(Said, true))
+    define(abi::OmissionDef{"Functions, annotations and samples were not "
+                            "recorded while recording was paused"});
+}
+
 void pauseFunctions(bool Pause) {
   const Critical Guard;
-  if (!isRecording() || functionMode() == abi::FunctionMode::None ||
-      FunctionsArePaused.exchange(Pause) == Pause)
+  if (!isRecording() || FunctionsArePaused.exchange(Pause) == Pause)
+    return;
+  if (Pause)
+    notePause();
+  if (functionMode() == abi::FunctionMode::None)
     return;
   for (const Module *M = firstModule(); M; M = M->Next)
     for (abi::FunctionDescriptor &Function : M->Functions)

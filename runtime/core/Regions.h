@@ -47,6 +47,8 @@ void switchAllOff();
 /// Pauses or resumes the recording of functions, in every thread.
 INSTR_EXPORT void pauseFunctions(bool Pause);
 extern std::atomic<bool> FunctionsArePaused;
+/// Tells the trace that recording has been paused. Needs a `Critical`.
+void notePause();
 
 void registerFunctions(Module &M, std::span<abi::FunctionDescriptor> Functions);
 /// The module's memory is about to go, or has gone.

@@ -67,7 +67,7 @@ private:
 };
 
 /// Builds a zero-terminated text in the caller's buffer, cutting it if need be.
-class TextBuilder {
+class INSTR_EXPORT TextBuilder {
 public:
   TextBuilder(char *Buffer, size_t Size) : Buffer(Buffer), Room(Size - 1) {
     *Buffer = 0;

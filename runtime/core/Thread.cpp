@@ -1,6 +1,7 @@
 // The life of a thread's file and memory.
 #include "runtime/core/Thread.h"
 
+#include "runtime/core/Counters.h"
 #include "runtime/core/Critical.h"
 #include "runtime/core/Functions.h"
 #include "runtime/core/Overhead.h"
@@ -16,12 +17,14 @@
 namespace instr::rt {
 
 constinit thread_local Thread InstrThread;
+static const CounterSource *Counters;
 
 /// What other threads may reach, and so cannot be thread-local.
 struct ThreadStorage {
   ThreadStorage *Previous = nullptr, *Next = nullptr;
   StreamWriter Stream;
   OverheadControl Overhead;
+  void *CounterState = nullptr;
   FunctionEvent Deferred[MaxDeferred];
 };
 
@@ -71,7 +74,8 @@ int createStream(Thread &T) {
   AllThreads = T.Storage = &Storage;
   T.Header = Storage.Stream.header();
   T.Deferred = Storage.Deferred;
-  T.FastLimit = CountsCycles ? WindowLimit : 0;
+  T.HasCounters = Counters;
+  T.FastLimit = CountsCycles && !Counters ? WindowLimit : 0;
   return 0;
 }
 
@@ -89,6 +93,8 @@ void endThread(void *Value) {
   abandonInterruptedRecord(T);
   if (Recorder Out; Out)
     Out.unwindTo(T.Bottom);
+  if (const Internal Outer; T.Storage->CounterState)
+    Counters->Stop(T.Storage->CounterState);
   Critical Guard;
   Guard.leaveAs(Closed);
   ThreadStorage &Storage = *T.Storage;
@@ -107,6 +113,10 @@ void endThread(void *Value) {
 }
 
 } // namespace
+
+size_t readCounters(Thread &T, uint64_t *Changes) {
+  return Counters->Read(T.Storage->CounterState, Changes);
+}
 
 void prepareThreads() { pthread_key_create(&EndKey, endThread); }
 
@@ -132,6 +142,13 @@ void openThread(Thread &T) {
   if (Recorder Out; Out)
     for (const Frame *F = T.Bottom + 1; F <= T.Top; ++F)
       Out.write(abi::EventKind::Resume, {F->Region});
+}
+
+void useCounters(const CounterSource *Source) {
+  Counters = Source;
+  // A library's constructor may have opened this thread already.
+  InstrThread.HasCounters = InstrThread.Storage;
+  InstrThread.FastLimit = 0;
 }
 
 bool flushWindow(Thread &T) {

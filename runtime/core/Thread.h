@@ -70,6 +70,8 @@ struct Thread {
   uint32_t Index = 0;
   /// The last task that its file names, which the next one is counted from.
   uint64_t LastTask = 0;
+  /// Whether a `Counts` record precedes each change of its stack.
+  bool HasCounters = false;
 
   uint32_t depth() const { return static_cast<uint32_t>(Top - Bottom); }
 };

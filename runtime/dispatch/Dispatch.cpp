@@ -100,7 +100,12 @@ Site *createSite(const abi::ApiFunction &Api, void *Real, Module *Owner,
   const Internal Outer;
   const abi::ApiFunction &Api = apiOf(Number);
   Module *Owner = findModule(Address);
-  void *Real = resolveInterposed(Owner, Number);
+  // A module may have tens of thousands of sites, and their function is the
+  // same.
+  const uint64_t ModuleKey =
+      reinterpret_cast<uintptr_t>(Owner) << NumberBits | Number;
+  const Site *Sibling = Owner ? InterposedSites.find(ModuleKey) : nullptr;
+  void *Real = Sibling ? Sibling->Real : resolveInterposed(Owner, Number);
   // Fortran's bindings convert handles with these.
   const bool IsHelper =
       bindingOf(Number) == Binding::Profiling && Api.Family == "Convert";
@@ -112,6 +117,8 @@ Site *createSite(const abi::ApiFunction &Api, void *Real, Module *Owner,
     const Critical Guard;
     if (Real)
       InterposedSites.insert(Key, S);
+    if (Real && Owner)
+      InterposedSites.insert(ModuleKey, S);
   }
   return S;
 }
@@ -161,10 +168,27 @@ bool servesFortran(const abi::ApiFunction &Api) {
              : reinterpret_cast<void *>(answerFailure);
 }
 
+/// Tasks that run inside each other take more stack when they are recorded,
+/// which a deep recursion may not have.
+constexpr uint32_t DeepestTask = 2000;
+[[gnu::cold]] bool isSkippedWhenDeep(const abi::ApiFunction &Api) {
+  const bool Nests = Api.Family == "GompTask" || Api.Family == "KmpTaskAlloc" ||
+                     Api.Family == "KmpSubmit" || Api.Family == "Taskwait";
+  if (!Nests || functionMode() == abi::FunctionMode::All)
+    return false;
+  if (static std::atomic<bool> Said; !Said.exchange(true))
+    define(abi::OmissionDef{
+        "Tasks that were nested over 2,000 frames deep were not recorded; "
+        "`instr run --functions all` records them"});
+  return true;
+}
+
 [[gnu::always_inline]] inline void *route(Site &S) {
   if (!S.Real)
     return answerForAbsent(*S.Api);
   if (!S.Hook || !S.On || InstrThread.State == Inside || !isRecording())
+    return S.Real;
+  if (InstrThread.depth() > DeepestTask && isSkippedWhenDeep(*S.Api))
     return S.Real;
   const unsigned Slot = InstrCalls.AnnouncedCount++;
   keepOrder();

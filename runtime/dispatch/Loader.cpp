@@ -24,7 +24,7 @@ constexpr Adapter Adapters[] = {
 #include "Adapters.def"
 };
 
-constexpr const char *ParadigmNames[] = {"", "MPI", "OpenMP", "CUDA"};
+constexpr const char *ParadigmNames[] = {"", "MPI", "OpenMP", "CUDA", ""};
 
 using HookFinder = void *(const char *Symbol);
 struct Choice {

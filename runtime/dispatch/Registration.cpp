@@ -1,10 +1,13 @@
 // Modules coming and going: what instrumented ones hand over when they are
 // loaded, and what must be forgotten when any is unloaded.
+#include "abi/Settings.h"
+#include "runtime/core/Counters.h"
 #include "runtime/core/Process.h"
 #include "runtime/core/Regions.h"
 #include "runtime/dispatch/Dispatch.h"
 #include "runtime/dispatch/Loader.h"
 
+#include <cstdlib>
 #include <dlfcn.h>
 
 namespace instr::rt {
@@ -34,11 +37,23 @@ void forgetUnloadedModules() {
   }
 }
 
+void loadCounters(const char *Names) {
+  using Starter = const CounterSource *(const char *);
+  if (auto *Start = reinterpret_cast<Starter *>(
+          loadAdapter("libinstr-papi.so", "instrStartCounters")))
+    useCounters(Start(Names));
+  else
+    dlerror();
+}
+
 /// What needs the loader or malloc is done now for the modules that the program
 /// starts with. A first call may come from a signal handler, or from malloc.
 [[gnu::constructor]] void onLoad() {
   const bool Records = isRecording();
   const Internal Guard;
+  if (const char *Names = getenv(abi::CountersVariable);
+      Records && Names && *Names)
+    loadCounters(Names);
   for (const link_map *Loaded = _r_debug.r_map; Loaded; Loaded = Loaded->l_next)
     if (const Module *M = findModule(Loaded->l_ld);
         M && !isInCore(Loaded->l_ld)) {

@@ -93,11 +93,10 @@ void requireStatus(auto &C, MPI_Status &Own) {
 
 /// Before a call that may block, says for whom; unless the thread's last such
 /// call was from the same site, and said the same.
-void noteAwait(auto &C, CallFrame &Frame, abi::Awaited What, int Peer,
-               int Tag) {
+inline void noteAwaitOn(const Object *On, CallFrame &Frame, abi::Awaited What,
+                        int Peer, int Tag) {
   if (!Frame.isOneCall())
     return;
-  const Object *On = find(Comms, wordOf(as<MPI_Comm>(C.template get<Comm>())));
   const uint64_t Id = On ? On->Id : 0;
   using Said = std::array<uint64_t, 2>;
   const Said Now{Id << 32 | InstrThread.Top->Region,
@@ -109,6 +108,14 @@ void noteAwait(auto &C, CallFrame &Frame, abi::Awaited What, int Peer,
   Last = Now;
   Frame.noteAtEntry(EventKind::Await,
                     {static_cast<uint64_t>(What), Id, maybe(Peer), maybe(Tag)});
+}
+
+void noteAwait(auto &C, CallFrame &Frame,
+               abi::Awaited What = abi::Awaited::Collective, int Peer = -1,
+               int Tag = -1) {
+  if constexpr (Has<Comm, decltype(C)>)
+    noteAwaitOn(find(Comms, wordOf(as<MPI_Comm>(C.template get<Comm>()))),
+                Frame, What, Peer, Tag);
 }
 
 /// Writes the operation's record. With a request, it is remembered until that

@@ -60,6 +60,13 @@ struct Complete {
     const uint64_t Newer = nextOperationId();
 
     CallFrame Frame(C);
+    // A test may be one of a run, and a long list would cost more than it
+    // tells.
+    constexpr int MostNamed = 32;
+    if constexpr (!Has<Flag, AnyCall> && !Has<DoneCount, AnyCall>)
+      for (int I = 0; Before.Size <= MostNamed && I < Before.Size; ++I)
+        if (const uint64_t Id = idOf(wordOf(Before.data()[I])))
+          Frame.noteAtEntry(EventKind::AwaitRequest, {Id});
     const int Result = C.forward();
     const bool PerStatus =
         Many && Result && classOf(Result) == MPI_ERR_IN_STATUS;

@@ -10,6 +10,8 @@ namespace instr::rt::mpi {
 namespace family {
 
 struct OpenFile : Described<OpenFile> {
+  static void prepare(auto &C, CallFrame &Frame) { noteAwait(C, Frame); }
+
   static void describe(auto &C, CallFrame &Frame) {
     Object *Over = commOf(C);
     const Object *New =

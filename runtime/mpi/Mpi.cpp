@@ -35,16 +35,14 @@ struct Init : Described<Init> {
 /// Level 0 pauses the recording of functions, and any other resumes it.
 struct Control : Described<Control> {
   static void describe(auto &C, CallFrame &) {
-    const bool Pauses = C.template get<Mode>() == 0;
-    if (static std::atomic<bool> Said; Pauses && !Said.exchange(true))
-      define(abi::OmissionDef{
-          "Functions were not recorded while MPI_Pcontrol had paused that"});
-    pauseFunctions(Pauses);
+    pauseFunctions(C.template get<Mode>() == 0);
   }
 };
 
 template <abi::CommOrigin Origin>
 struct MakeComm : Described<MakeComm<Origin>> {
+  static void prepare(auto &C, CallFrame &Frame) { noteAwait(C, Frame); }
+
   static void describe(auto &C, CallFrame &) {
     MPI_Comm New = *pointer<NewHandle, MPI_Comm>(C);
     if constexpr (Origin != abi::CommOrigin::FromParent) {

@@ -13,6 +13,8 @@ const Object *windowOf(auto &C) {
 namespace family {
 
 struct MakeWindow : Described<MakeWindow> {
+  static void prepare(auto &C, CallFrame &Frame) { noteAwait(C, Frame); }
+
   static void describe(auto &C, CallFrame &Frame) {
     Object *Over = commOf(C);
     if (const Object *New =
@@ -46,6 +48,11 @@ template <abi::AccessForm Form> struct Access : Described<Access<Form>> {
 
 template <abi::EpochStep Step>
 struct Synchronize : Described<Synchronize<Step>> {
+  static void prepare(auto &C, CallFrame &Frame) {
+    if (Step == abi::EpochStep::Fence)
+      noteAwaitOn(windowOf(C), Frame, abi::Awaited::Collective, -1, -1);
+  }
+
   static void describe(auto &C, CallFrame &Frame) {
     const Object *In = windowOf(C);
     if (!In ||

@@ -51,12 +51,15 @@ struct Transfer {
     MPI_Status Own;
     requireStatus(C, Own);
     CallFrame Frame(C);
-    if constexpr (Has<Status, AnyCall>)
-      noteAwait(C, Frame, abi::Awaited::Receive, C.template get<Source>(),
-                C.template get<RecvTag>());
-    else if constexpr (!Has<Request, AnyCall>)
-      noteAwait(C, Frame, abi::Awaited::Send, C.template get<Dest>(),
-                C.template get<SendTag>());
+    if constexpr (!Has<Request, AnyCall>) {
+      if (const int From = C.template getOr<Source>(MPI_PROC_NULL);
+          From != MPI_PROC_NULL)
+        noteAwait(C, Frame, abi::Awaited::Receive, From,
+                  C.template getOr<RecvTag>(0));
+      else
+        noteAwait(C, Frame, abi::Awaited::Send, C.template getOr<Dest>(-1),
+                  C.template getOr<SendTag>(0));
+    }
     const int Result = C.forward();
     if (const Object *On = hasArrived(Result) ? commOf(C) : nullptr) {
       const auto *Handle = pointer<Request, MPI_Request>(C);

@@ -42,6 +42,14 @@ public:
     return {};
   }
 
+  uint64_t idOf(uintptr_t Handle) const {
+    for (uint32_t Index = Size ? bucket(Handle) : 0; Index;
+         Index = Nodes[Index].Next)
+      if (Nodes[Index].Handle == Handle)
+        return Nodes[Index].What.Id;
+    return 0;
+  }
+
 private:
   struct Node {
     uintptr_t Handle;
@@ -107,6 +115,11 @@ uint64_t remember(Shelf On, uintptr_t Handle, Operation What) {
   if (!Tables[On].add(Handle, What))
     stopRecording(ENOMEM);
   return What.Id;
+}
+
+uint64_t idOf(uintptr_t Handle) {
+  const std::lock_guard Guard(TablesLock);
+  return Tables[Active].idOf(Handle);
 }
 
 uint64_t nextOperationId() {

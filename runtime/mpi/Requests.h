@@ -34,6 +34,9 @@ enum Shelf : uint8_t {
 /// share a handle: both MPIs have one for all sends that finished at once.
 uint64_t remember(Shelf On, uintptr_t Handle, Operation What);
 
+/// That of the newest operation under way with the request, or 0.
+uint64_t idOf(uintptr_t Handle);
+
 /// The id that the next operation will get. Read it before a completing call.
 uint64_t nextOperationId();
 

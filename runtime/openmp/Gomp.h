@@ -154,8 +154,15 @@ template <class Index> struct GompLoopNext {
   }
 };
 
+/// The most loops that a doacross nest has had.
+inline std::atomic<int> DeepestNest{6};
+
 template <class Index> struct GompLoop {
   static bool run(auto &C) {
+    const int Nest = C.template getOr<abi::arg::Count>(0);
+    for (int Known = Nest ? DeepestNest.load() : 0;
+         Known < Nest && !DeepestNest.compare_exchange_weak(Known, Nest);) {
+    }
     beginConstruct(WorkFrame, regionOf(C.From, abi::Role::Loop), C.Sp);
     return GompLoopNext<Index>::run(C);
   }

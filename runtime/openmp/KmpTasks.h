@@ -50,7 +50,8 @@ struct KmpTrailer {
         Task, reinterpret_cast<uintptr_t>(__builtin_frame_address(0)));
     void *Words[6] = {reinterpret_cast<void *>(static_cast<intptr_t>(Thread)),
                       Task};
-    callProgram(Own.Body, Words, 2);
+    if (Own.Body)
+      callProgram(Own.Body, Words, 2);
     end(Task, Before);
     return 0;
   }

@@ -18,22 +18,22 @@ struct Plain {
 /// off.
 using Local = Plain;
 
-/// Likewise, for a list of iteration numbers whose length only the runtime
-/// knows.
+/// Likewise, for a list of iteration numbers as long as the nest is deep.
 struct LocalVariadic {
   static void entry(long First, ...) {
-    constexpr size_t DeepestNest = 32;
+    const size_t Count = DeepestNest;
     Site &From = takeSite();
-    void *Words[DeepestNest] = {reinterpret_cast<void *>(First)};
+    auto **Words = static_cast<void **>(alloca(Count * sizeof(void *)));
+    Words[0] = reinterpret_cast<void *>(First);
     va_list Rest;
     va_start(Rest, First);
-    for (size_t I = 1; I < DeepestNest; ++I)
+    for (size_t I = 1; I < Count; ++I)
       Words[I] = va_arg(Rest, void *);
     va_end(Rest);
     const CallFrame Frame(
         From, reinterpret_cast<uintptr_t>(__builtin_frame_address(0)),
         From.Api->Purpose);
-    instrCallWithWords(From.Real, Words, DeepestNest);
+    instrCallWithWords(From.Real, Words, Count);
   }
 };
 

@@ -1,5 +1,7 @@
 ! REQUIRES: flang, gfortran
 ! RUN: for fc in flang-new gfortran; do %faithful $fc -O1 -fopenmp %s | FileCheck %s && instr export -o otf2 --force trace && %otf2 otf2/traces.otf2 || exit 1; done
+! RUN: %faithful flang-new -fopenmp %s | FileCheck %s --check-prefix=LINES
+! LINES: parallel @fortran.f90:[[@LINE+9]] > !$omp for @fortran.f90:[[@LINE+10]] > !$omp critical @fortran.f90:[[@LINE+11]]
 ! CHECK: total 5060
 ! CHECK-DAG: !$omp parallel @fortran.f90:{{[0-9]+}} > !$omp for @fortran.f90:{{[0-9]+}}: 3
 ! CHECK-DAG: !$omp critical @fortran.f90:{{[0-9]+}}: 100

@@ -64,6 +64,37 @@ TEST_F(OpenMPTrace, ImbalanceIsPerStretchBetweenBarriers) {
   EXPECT_EQ(Found.Wall, 1000U);
 }
 
+TEST_F(OpenMPTrace, AWindowClipsTeams) {
+  Primary.call(100, 500, Loop);
+  const Trace T = finish(500);
+  Selection Window;
+  Window.From = 200;
+  Window.To = 300;
+  const TeamProfile Found = buildTeamProfile(T, Window);
+  EXPECT_EQ(Found.Constructs.size(), 2U);
+  for (const auto &[Id, Of] : Found.Constructs)
+    EXPECT_EQ(Of.Slowest, 100U);
+  EXPECT_EQ(Found.InParallel, 100U);
+}
+
+TEST_F(OpenMPTrace, ATasksWorkHasItsTeamsButNotItsLockWaits) {
+  const uint32_t Lock = construct(abi::Role::LockWait);
+  Primary.event(100, Is::TaskCreate, {Body, 1})
+      .event(100, Is::TaskBegin, {Body, 1})
+      .call(110, 150, Lock)
+      .event(150, Is::Fork, {Parallel, 2, 2})
+      .event(150, Is::TeamBegin, {Parallel, 2, 0})
+      .event(170, Is::TeamEnd)
+      .event(260, Is::Join)
+      .event(260, Is::TaskEnd);
+  P.thread()
+      .event(160, Is::TeamBegin, {Parallel, 2, 1})
+      .event(260, Is::TeamEnd);
+  const TaskProfile Found = buildTaskProfile(finish(300), {});
+  EXPECT_EQ(Found.Sites.begin()->second.Work, 130U);
+  EXPECT_EQ(Found.Span, 110U);
+}
+
 TEST_F(OpenMPTrace, TasksInABarrierAreWork) {
   Primary.event(100, Is::TaskCreate, {Body, 1}).call(400, 400, Barrier);
   runTask(Worker.enter(100, Barrier), Body, 1, 150, 350).exit(400);

@@ -1,0 +1,253 @@
+#include "runtime/cuda/Activity.h"
+
+#include "runtime/annotations/Annotations.h"
+#include "runtime/core/Process.h"
+
+#include <cstdlib>
+#include <cupti.h>
+#include <dlfcn.h>
+
+// NOLINTNEXTLINE(readability-identifier-naming): the driver's name for it.
+extern "C" INSTR_EXPORT int InitializeInjection();
+
+namespace instr::rt::cuda {
+
+namespace {
+
+#define INSTR_CUPTI(X)                                                         \
+  X(ActivityEnable)                                                            \
+  X(ActivityFlushAll)                                                          \
+  X(ActivityGetNextRecord) X(ActivityGetNumDroppedRecords)                     \
+      X(ActivityPopExternalCorrelationId) X(ActivityPushExternalCorrelationId) \
+          X(ActivityRegisterCallbacks) X(ActivityRegisterTimestampCallback)    \
+              X(GetCallbackName) X(GetResultString)
+
+struct {
+#define INSTR_DECLARE(Name)                                                    \
+  decltype(&cupti##Name) Name; // NOLINT(bugprone-macro-parentheses)
+  INSTR_CUPTI(INSTR_DECLARE)
+} Cupti;
+
+std::atomic<bool> IsActive;
+long StartedIn;
+constexpr auto OwnKind = CUPTI_EXTERNAL_CORRELATION_KIND_CUSTOM2;
+constexpr size_t BufferSize = size_t{256} << 10;
+
+abi::CopyDirection directionOf(uint8_t Kind) {
+  using enum abi::CopyDirection;
+  switch (Kind) {
+  case CUPTI_ACTIVITY_MEMCPY_KIND_UNKNOWN:
+    return Default;
+  case CUPTI_ACTIVITY_MEMCPY_KIND_HTOD:
+  case CUPTI_ACTIVITY_MEMCPY_KIND_HTOA:
+    return HostToDevice;
+  case CUPTI_ACTIVITY_MEMCPY_KIND_DTOH:
+  case CUPTI_ACTIVITY_MEMCPY_KIND_ATOH:
+    return DeviceToHost;
+  case CUPTI_ACTIVITY_MEMCPY_KIND_HTOH:
+    return HostToHost;
+  case CUPTI_ACTIVITY_MEMCPY_KIND_PTOP:
+    return Peer;
+  default:
+    return DeviceToDevice;
+  }
+}
+
+/// Turns one buffer's records into definitions.
+class Decoder {
+public:
+  void add(const CUpti_Activity &Record) {
+    switch (Record.kind) {
+    case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL: {
+      const auto &Kernel =
+          reinterpret_cast<const CUpti_ActivityKernel10 &>(Record);
+      return addWork(Kernel, {.Region = namedRegion(
+                                  abi::Paradigm::Cuda, abi::Role::Kernel,
+                                  Kernel.name ? Kernel.name : "kernel")});
+    }
+    case CUPTI_ACTIVITY_KIND_MEMCPY: {
+      const auto &Copy =
+          reinterpret_cast<const CUpti_ActivityMemcpy6 &>(Record);
+      return addWork(
+          Copy, {.Direction = directionOf(Copy.copyKind), .Bytes = Copy.bytes});
+    }
+    case CUPTI_ACTIVITY_KIND_MEMCPY2: {
+      const auto &Copy =
+          reinterpret_cast<const CUpti_ActivityMemcpyPtoP4 &>(Record);
+      return addWork(
+          Copy, {.Direction = abi::CopyDirection::Peer, .Bytes = Copy.bytes});
+    }
+    case CUPTI_ACTIVITY_KIND_MEMSET: {
+      const auto &Set = reinterpret_cast<const CUpti_ActivityMemset4 &>(Record);
+      return addWork(
+          Set, {.Direction = abi::CopyDirection::Set, .Bytes = Set.bytes});
+    }
+    case CUPTI_ACTIVITY_KIND_EXTERNAL_CORRELATION:
+      return addLink(
+          reinterpret_cast<const CUpti_ActivityExternalCorrelation &>(Record));
+    case CUPTI_ACTIVITY_KIND_RUNTIME:
+      return addCall(reinterpret_cast<const CUpti_ActivityAPI &>(Record));
+    default:
+      return;
+    }
+  }
+
+  /// A forced flush also gives work that has not finished.
+  uint64_t Unfinished = 0;
+
+private:
+  void addWork(const auto &Record, abi::DeviceWorkDef Def) {
+    if (!Record.start || Record.end < Record.start) {
+      ++Unfinished;
+      return;
+    }
+    Def.Device = Record.deviceId;
+    Def.Stream = Record.streamId;
+    Def.Correlation = Record.correlationId;
+    Def.Start = Record.start;
+    Def.Length = Record.end - Record.start;
+    define(Def);
+  }
+
+  /// It precedes the record of its call, though not necessarily in the same
+  /// buffer.
+  static void addLink(const CUpti_ActivityExternalCorrelation &Link) {
+    if (Link.externalKind != OwnKind)
+      return;
+    Seen[Link.correlationId % std::size(Seen)] = Link.correlationId;
+    if (Link.externalId)
+      define(abi::DeviceCallDef{Link.correlationId, Link.externalId});
+  }
+
+  static void addCall(const CUpti_ActivityAPI &Call) {
+    const char *Name = nullptr;
+    if (Seen[Call.correlationId % std::size(Seen)] == Call.correlationId ||
+        Call.end < Call.start ||
+        Cupti.GetCallbackName(CUPTI_CB_DOMAIN_RUNTIME_API, Call.cbid, &Name) !=
+            CUPTI_SUCCESS ||
+        !Name)
+      return;
+    // CUPTI appends the version that brought the function: cudaMalloc_v3020.
+    std::string_view Symbol = Name;
+    Symbol.remove_suffix(Symbol.size() -
+                         std::min(Symbol.rfind("_v"), Symbol.size()));
+    const abi::ApiFunction *Api = abi::findApiFunction(Symbol);
+    if (const uint32_t Region =
+            namedRegion(abi::Paradigm::Cuda,
+                        Api ? Api->Purpose : abi::Role::Environment, Symbol))
+      define(abi::DeviceCallDef{Call.correlationId, 0, Region, Call.returnValue,
+                                Call.start, Call.end - Call.start});
+  }
+
+  static inline uint32_t Seen[4096];
+};
+
+void CUPTIAPI giveBuffer(uint8_t **Buffer, size_t *Size, size_t *MostRecords) {
+  *Buffer = static_cast<uint8_t *>(mapMemory(BufferSize));
+  *Size = *Buffer ? BufferSize : 0;
+  *MostRecords = 0;
+}
+
+void CUPTIAPI takeBuffer(CUcontext Context, uint32_t Stream, uint8_t *Buffer,
+                         size_t, size_t Used) {
+  const Internal Guard;
+  Decoder Records;
+  for (CUpti_Activity *Next = nullptr;
+       Used &&
+       Cupti.ActivityGetNextRecord(Buffer, Used, &Next) == CUPTI_SUCCESS;)
+    Records.add(*Next);
+  size_t Dropped = 0;
+  Cupti.ActivityGetNumDroppedRecords(Context, Stream, &Dropped);
+  if (Dropped + Records.Unfinished)
+    define(abi::DeviceStatusDef{Dropped + Records.Unfinished});
+  unmapMemory(Buffer, BufferSize);
+}
+
+/// Returns why it cannot, or null.
+const char *loadCupti() {
+  void *Library = nullptr;
+  for (const char *Path :
+       {"libcupti.so.13", INSTR_CUDA_ROOT "/lib64/libcupti.so.13",
+        INSTR_CUDA_ROOT "/extras/CUPTI/lib64/libcupti.so.13"})
+    Library = Library ? Library : dlopen(Path, RTLD_NOW | RTLD_LOCAL);
+  dlerror();
+  if (!Library)
+    return "libcupti.so.13 was not found; add its folder to LD_LIBRARY_PATH";
+  bool IsWhole = true;
+#define INSTR_FIND(Name)                                                       \
+  Cupti.Name =                                                                 \
+      reinterpret_cast<decltype(Cupti.Name)>(dlsym(Library, "cupti" #Name));   \
+  IsWhole &= Cupti.Name != nullptr;
+  INSTR_CUPTI(INSTR_FIND)
+  return IsWhole ? nullptr : "this CUPTI lacks functions of version 13";
+}
+
+const char *startCupti() {
+  if (const char *Failure = loadCupti())
+    return Failure;
+  CUptiResult Result = Cupti.ActivityRegisterTimestampCallback(
+      [] { return readNanoseconds(CLOCK_MONOTONIC); });
+  Result =
+      Result ? Result : Cupti.ActivityRegisterCallbacks(giveBuffer, takeBuffer);
+  // Only a call that has a record of its own gets a link.
+  for (const CUpti_ActivityKind Kind :
+       {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
+        CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET,
+        CUPTI_ACTIVITY_KIND_RUNTIME, CUPTI_ACTIVITY_KIND_DRIVER,
+        CUPTI_ACTIVITY_KIND_EXTERNAL_CORRELATION})
+    Result = Result ? Result : Cupti.ActivityEnable(Kind);
+  const char *Text = "CUPTI has failed";
+  if (Result)
+    Cupti.GetResultString(Result, &Text);
+  return Result ? Text : nullptr;
+}
+
+void flush(uint32_t Flags) {
+  // CUPTI's own thread does not survive a fork.
+  if (IsActive && StartedIn == sys(SYS_getpid))
+    Cupti.ActivityFlushAll(Flags);
+}
+
+} // namespace
+
+Correlation::Correlation(CallFrame &Frame, bool Submits) {
+  static std::atomic<uint64_t> NextCall{1};
+  if (!IsActive)
+    return;
+  const uint64_t Call = Submits ? NextCall++ : 0;
+  IsPushed =
+      Cupti.ActivityPushExternalCorrelationId(OwnKind, Call) == CUPTI_SUCCESS;
+  if (Call)
+    Frame.noteAtEntry(abi::EventKind::Submit, {Call});
+}
+
+Correlation::~Correlation() {
+  if (uint64_t Call = 0; IsPushed)
+    Cupti.ActivityPopExternalCorrelationId(OwnKind, &Call);
+}
+
+void collectActivity() {
+  static std::atomic<uint64_t> Due;
+  constexpr uint64_t Second = 1000000000;
+  if (const uint64_t Now = IsActive ? readNanoseconds(CLOCK_MONOTONIC) : 0;
+      Now > Due) {
+    Due = Now + Second;
+    flush(0);
+  }
+}
+
+} // namespace instr::rt::cuda
+
+int InitializeInjection() {
+  using namespace instr;
+  using namespace rt::cuda;
+  static std::atomic<bool> Tried;
+  if (!rt::isRecording() || Tried.exchange(true))
+    return 1;
+  const char *Failure = startCupti();
+  rt::define(abi::DeviceStatusDef{0, Failure ? Failure : ""});
+  StartedIn = rt::sys(SYS_getpid);
+  IsActive = !Failure;
+  atexit([] { flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED); });
+  return 1;
+}

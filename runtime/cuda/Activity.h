@@ -1,0 +1,30 @@
+// Device activity, from CUPTI. NVIDIA's driver loads this adapter when it
+// starts, so this works however the program has linked CUDA.
+#ifndef INSTR_RUNTIME_CUDA_ACTIVITY_H
+#define INSTR_RUNTIME_CUDA_ACTIVITY_H
+
+#include "runtime/dispatch/CallFrame.h"
+
+namespace instr::rt::cuda {
+
+/// While it lives, CUPTI takes the thread's calls for ones that a hook has
+/// seen. One that `Submits` work gets a number, by which the device's records
+/// find it.
+class Correlation {
+public:
+  Correlation(CallFrame &Frame, bool Submits);
+  Correlation(const Correlation &) = delete;
+  Correlation &operator=(const Correlation &) = delete;
+  ~Correlation();
+
+private:
+  bool IsPushed = false;
+};
+
+/// Fetches what is complete, at most once a second, so that a run that is
+/// killed loses little.
+void collectActivity();
+
+} // namespace instr::rt::cuda
+
+#endif
