@@ -100,6 +100,9 @@ enum class DefinitionKind : uint8_t {
   DeviceCall = 12,
   DeviceStatus = 13,
   Counters = 14,
+  Location = 15,
+  SyncObject = 16,
+  ThreadName = 17,
 };
 
 /// Always first.
@@ -115,9 +118,12 @@ struct ProcessDef {
   std::string_view Host, BootId, Program, Folder;
   /// The arguments, each ended by a zero byte.
   std::string_view Command;
+  /// The processors that it may run on, and all the host's.
+  uint32_t Cpus = 0, HostCpus = 0;
   void fields(auto &&Visit) {
     Visit(Pid, ParentPid, CountsCycles, Start.Ticks, Start.Nanoseconds,
-          RealTime, Functions, Host, BootId, Program, Folder, Command);
+          RealTime, Functions, Host, BootId, Program, Folder, Command, Cpus,
+          HostCpus);
   }
 };
 
@@ -286,6 +292,55 @@ struct DeviceStatusDef {
   uint64_t Dropped = 0;
   std::string_view Failure;
   void fields(auto &&Visit) { Visit(Dropped, Failure); }
+};
+
+/// An instruction on some thread's stack; in a caller, the last byte of its
+/// call. Ids count from 1.
+struct LocationDef {
+  static constexpr auto Kind = DefinitionKind::Location;
+  uint32_t Id = 0, Module = 0;
+  uint64_t Address = 0;
+  void fields(auto &&Visit) { Visit(Id, Module, Address); }
+};
+/// In a stack, this stands for instr's call of a recorded function or of a
+/// construct's body.
+inline constexpr uint32_t RecordedCall = 0;
+inline constexpr unsigned DeepestStack = 256;
+
+enum class SyncType : uint8_t {
+  Mutex,
+  RwLock,
+  SpinLock,
+  Condition,
+  Barrier,
+  Semaphore,
+  Futex,
+  Thread,
+  OmpLock,
+  OmpCritical
+};
+
+/// Something that a thread has waited for. Ids count from 1.
+struct SyncObjectDef {
+  static constexpr auto Kind = DefinitionKind::SyncObject;
+  uint32_t Id = 0;
+  SyncType Type = SyncType::Mutex;
+  uint64_t Address = 0;
+  /// The module that it is a variable of, and its address in that file; or 0.
+  uint32_t Module = 0;
+  uint64_t Offset = 0;
+  /// The location that initialised it or first used it, or 0.
+  uint32_t Creator = 0;
+  void fields(auto &&Visit) {
+    Visit(Id, Type, Address, Module, Offset, Creator);
+  }
+};
+
+struct ThreadNameDef {
+  static constexpr auto Kind = DefinitionKind::ThreadName;
+  uint32_t Index = 0;
+  std::string_view Name;
+  void fields(auto &&Visit) { Visit(Index, Name); }
 };
 
 inline constexpr unsigned MostCounters = 16;

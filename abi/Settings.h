@@ -16,6 +16,8 @@ inline constexpr char MaxSizeVariable[] = "_INSTR_MAX_SIZE";
 /// 1 to use the monotonic clock even where the cycle counter is sound.
 inline constexpr char MonotonicVariable[] = "_INSTR_MONOTONIC";
 
+/// Microseconds of a thread's CPU time between samples; 0 for none.
+inline constexpr char SampleVariable[] = "_INSTR_SAMPLE";
 /// 1 to start paused.
 inline constexpr char PausedVariable[] = "_INSTR_PAUSED";
 /// PAPI's names, with commas between them.

@@ -10,7 +10,8 @@ function(instr_analysis_library target)
   target_link_libraries(${target}
     PUBLIC instr-abi fmt::fmt
     PRIVATE nlohmann_json::nlohmann_json Threads::Threads ${OTF2_LIBRARY}
-            ${DW_LIBRARY})
+            ${DW_LIBRARY}
+    ${ELF_LIBRARY})
 endfunction()
 
 instr_analysis_library(instr-analysis)

@@ -93,6 +93,17 @@ def measure_openmp(bench: Bench) -> None:
             bench.compare(f"empty {what}, added, {library}", "instr", "run", *job)
 
 
+def measure_waits(bench: Bench) -> None:
+    bench.run("clang-19", "-O2", HERE / "Lock.c", "-o", "lock")
+    bench.compare("free lock, added", "instr", "run", "./lock", ROUNDS, CALLS)
+    bench.run("clang-19", "-O2", HERE / "Sample.c", "-o", "sample")
+    added = [
+        float(bench.run("instr", "run", "./sample")) - float(bench.run("./sample"))
+        for _ in range(7)
+    ]
+    print(f"{'sampling, added':34} {100 * statistics.median(added):5.2f}% of CPU time")
+
+
 def measure_start(bench: Bench) -> None:
     """Against a compiler that does nothing, so that the difference stands out."""
     bench.run("instr-cc", "-O2", HERE / "Call.c", "-o", "call")
@@ -111,6 +122,7 @@ PARTS = {
     "calls": measure_calls,
     "messages": measure_messages,
     "openmp": measure_openmp,
+    "waits": measure_waits,
     "start": measure_start,
 }
 

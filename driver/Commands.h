@@ -17,7 +17,8 @@ int wrapCommand(const Words &Given);
 int doctorCommand(const Words &Given);
 
 /// Opens the one trace in `Operands`, or the newest here if there is none.
-Trace openOperand(const Words &Operands);
+Trace openOperand(const Words &Operands, const Words &SearchDirs = {});
+Option searchOption(Words &Into);
 
 /// --rank, --thread, --module, --from and --to.
 std::vector<Option> selectionOptions(Selection &Into);

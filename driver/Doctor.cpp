@@ -7,6 +7,7 @@
 #include "driver/wrapper/Wrap.h"
 
 #include <algorithm>
+#include <csignal>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -210,8 +211,14 @@ int doctorCommand(const Words &Given) {
            : "instr was built without it",
        "install libpapi-dev and build instr again; set "
        "kernel.perf_event_paranoid to 2 or less");
-  show(false, "sampling", "this release does not sample",
-       "use --functions all, or `perf record`, for frequent short functions");
+  timer_t Timer{};
+  sigevent Silent{};
+  Silent.sigev_notify = SIGEV_NONE;
+  const bool HasTimers =
+      timer_create(CLOCK_THREAD_CPUTIME_ID, &Silent, &Timer) == 0;
+  show(HasTimers, "sampling",
+       HasTimers ? "timers on each thread's CPU time" : strerror(errno),
+       "raise `ulimit -i`, or use --sample off");
   return AnyCompilerWorks ? 0 : 1;
 }
 

@@ -48,6 +48,7 @@ Survey exportInto(const Trace &T, const fs::path &Out, bool WithDevices) {
 
 int exportCommand(const Words &Given) {
   std::string Output;
+  Words SearchDirs;
   bool Force = false, WithDevices = true;
   const Syntax S{
       "instr export --format otf2 -o OUT [DIR]",
@@ -57,6 +58,7 @@ int exportCommand(const Words &Given) {
         [](auto &Text) { parseChoice(Text, {"otf2"}); }},
        {"output", "OUT", "the folder to write",
         [&](auto &Text) { Output = Text; }, 'o'},
+       searchOption(SearchDirs),
        {"no-devices", "", "leave out GPU streams, which Scalasca rejects",
         [&](auto &) { WithDevices = false; }},
        {"force", "", "replace the archive in OUT",
@@ -66,7 +68,7 @@ int exportCommand(const Words &Given) {
   const Words Operands = parseArguments(S, Given);
   if (Output.empty())
     throw UsageError("-o OUT is needed: the folder to write");
-  const Trace T = openOperand(Operands);
+  const Trace T = openOperand(Operands, SearchDirs);
 
   std::error_code Ignored;
   const bool IsFile =

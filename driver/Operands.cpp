@@ -46,11 +46,22 @@ NumberSet parseNumbers(const std::string &Text) {
 
 } // namespace
 
-Trace openOperand(const Words &Operands) {
+Option searchOption(Words &Into) {
+  return {"search-dir", "DIR",
+          "has binaries, debug files or sources that moved; repeatable",
+          [&Into](auto &Text) {
+            if (std::error_code Ignored; !fs::is_directory(Text, Ignored))
+              throw UsageError("there is no such folder");
+            Into.push_back(Text);
+          }};
+}
+
+Trace openOperand(const Words &Operands, const Words &SearchDirs) {
   if (Operands.size() > 1)
     throw UsageError("expected one trace, but got both '{}' and '{}'",
                      Operands[0], Operands[1]);
-  return openTrace(Operands.empty() ? newestTrace() : fs::path(Operands[0]));
+  return openTrace(Operands.empty() ? newestTrace() : fs::path(Operands[0]),
+                   SearchDirs);
 }
 
 std::vector<Option> selectionOptions(Selection &Into) {

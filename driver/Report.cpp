@@ -59,6 +59,54 @@ const View &takeView(Words &Operands) {
   return Default;
 }
 
+std::vector<size_t> parseChoices(const std::string &Text,
+                                 std::span<const char *const> Known) {
+  std::vector<size_t> Chosen;
+  for (size_t Next = 0; Next <= Text.size();) {
+    const size_t End = std::min(Text.find(',', Next), Text.size());
+    Chosen.push_back(parseChoice(Text.substr(Next, End - Next),
+                                 {Known.begin(), Known.end()}));
+    Next = End + 1;
+  }
+  return Chosen;
+}
+
+std::string disassemble(const Words &Command) {
+  const Captured Listing = capture(Command);
+  if (!Listing.Succeeded)
+    throw Error("--asm needs objdump, from binutils: {}", Listing.Text);
+  return Listing.Text;
+}
+
+std::vector<Option> viewOptions(ViewRequest &Into) {
+  return {searchOption(Into.SearchDirs),
+          {"inlined", "", "show samples in inlined functions as theirs",
+           [&Into](auto &) { Into.Only.Inlined = true; }},
+          {"user", "",
+           "charge samples in system libraries to the nearest user function",
+           [&Into](auto &) { Into.Only.ChargesUser = true; }},
+          {"bottom-up", "", "calltree: from each function up to its callers",
+           [&Into](auto &) { Into.BottomUp = true; }},
+          {"waits", "",
+           "calltree: only the time spent waiting for other threads",
+           [&Into](auto &) { Into.Waits = true; }},
+          {"function", "NAME",
+           "source: a name or a pattern; by default the hottest",
+           [&Into](auto &Text) { Into.Function = Text; }},
+          {"asm", "", "source: also the instructions",
+           [&Into](auto &) { Into.Disassemble = disassemble; }},
+          {"group-by", "LIST",
+           "locks: of object, function, file, module, thread, region",
+           [&Into](auto &Text) {
+             Into.GroupBy = parseChoices(Text, LockGroupings);
+           }},
+          {"utilisation", "LIST", "locks: of idle, poor, ok, ideal, over",
+           [&Into](auto &Text) {
+             for (const size_t Class : parseChoices(Text, UtilisationNames))
+               Into.Utilisation |= 1U << Class;
+           }}};
+}
+
 } // namespace
 
 int reportCommand(const Words &Given) {
@@ -73,7 +121,7 @@ int reportCommand(const Words &Given) {
            "  instr report hotspots --rank 0 --from 2.5\n"
            "  instr report calltree instr-003 --format json -o tree.json"};
   for (const View &V : allViews())
-    S.About += fmt::format("\n  {:9} {}", V.Name, V.Help);
+    S.About += fmt::format("\n  {:13} {}", V.Name, V.Help);
   S.Options.insert(
       S.Options.begin(),
       {{"format", "text|csv|json", "default text",
@@ -82,6 +130,7 @@ int reportCommand(const Words &Given) {
         [&](auto &Value) { Output = Value; }, 'o'},
        {"top", "N", "at most N rows; 0 for all, which CSV and JSON default to",
         [&](auto &Value) { Top = parseCount(Value); }}});
+  std::ranges::move(viewOptions(Request), std::back_inserter(S.Options));
   Words Operands = parseArguments(S, Given);
   const View &V = takeView(Operands);
   const bool IsSummary = &V == &allViews().front();
@@ -89,7 +138,7 @@ int reportCommand(const Words &Given) {
           Top.value_or(As == Text || IsSummary ? V.TextRows : 0))
     Request.Top = Rows;
 
-  const Trace T = openOperand(Operands);
+  const Trace T = openOperand(Operands, Request.SearchDirs);
   Survey Run;
   const Report R = buildReport(V, T, Request, Run);
   const bool IsStdout = Output.empty() || Output == "-";

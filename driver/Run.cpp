@@ -24,7 +24,7 @@ namespace {
 struct RunOptions {
   std::string Output, Filter, Counters;
   size_t Functions = 0, Monotonic = 0, Paused = 0;
-  uint64_t MaxSize = 0;
+  uint64_t MaxSize = 0, Sample = 10000;
   /// As they were given, for the anchor.
   std::map<std::string, std::string> Given;
 };
@@ -63,11 +63,14 @@ Syntax runSyntax(RunOptions &Into) {
         [&](auto &Text) {
           Into.Monotonic = parseChoice(Text, {"auto", "monotonic"});
         }},
-       {"sample", "off", "this release does not sample",
-        [](auto &Text) {
-          if (Text != "off")
-            throw UsageError(
-                "this release does not sample, so it takes only 'off'");
+       {"sample", "MS|off",
+        "CPU time between samples of each thread, 1 to 1000 (default 10)",
+        [&](auto &Text) {
+          const bool IsNumber = !Text.empty() && Text.size() < 5 &&
+                                std::ranges::all_of(Text, isdigit);
+          Into.Sample = IsNumber ? 1000 * parseCount(Text) : 0;
+          if (Text != "off" && (!Into.Sample || Into.Sample > 1000000))
+            throw UsageError("expected 1 to 1000 milliseconds, or off");
         }},
        {"counters", "A,B", "PAPI counters to read at each entry and exit",
         [&](auto &Text) { Into.Counters = Text; }},
@@ -168,7 +171,8 @@ void passSettings(const fs::path &Folder, const RunOptions &Options) {
        {std::pair{abi::FunctionsVariable + 0, Options.Functions},
         {abi::MaxSizeVariable, Options.MaxSize},
         {abi::MonotonicVariable, Options.Monotonic},
-        {abi::PausedVariable, Options.Paused}})
+        {abi::PausedVariable, Options.Paused},
+        {abi::SampleVariable, Options.Sample}})
     setenv(Name, std::to_string(Value).c_str(), 1);
 }
 

@@ -139,7 +139,8 @@ const char *reasonToSkip(const Function &F) {
   if (Name.starts_with("nvtx") ||
       (Name.starts_with("_ZL") &&
        Name.drop_front(3).ltrim("0123456789").starts_with("nvtx")) ||
-      Name.starts_with("_ZN5nvtx3") || Name.starts_with("_QMinstrP"))
+      Name.starts_with("_ZN5nvtx3") || Name.starts_with("_ZNK5nvtx3") ||
+      Name.starts_with("_QMinstrP"))
     return "it makes an annotation, which is recorded instead";
   if (F.hasFnAttribute(abi::MarkerAttribute) &&
       !F.hasFnAttribute(EntryCallAttribute))

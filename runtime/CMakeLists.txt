@@ -26,9 +26,13 @@ instr_runtime_library(instr-runtime
   core/Thread.cpp core/x86_64/Arch.cpp core/x86_64/Calls.S
   core/x86_64/Trampoline.S
   annotations/Annotations.cpp
+  pthread/Interposers.cpp pthread/Objects.cpp pthread/Threads.cpp pthread/Waits.cpp
+  sampling/Sampler.cpp sampling/Stacks.cpp sampling/x86_64/FrameRule.cpp
   dispatch/CompilerHooks.cpp dispatch/Dispatch.cpp dispatch/Loader.cpp
   dispatch/Registration.cpp dispatch/WeakReferences.cpp
   dispatch/x86_64/Stubs.S)
+target_link_options(instr-runtime PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/pthread/Versions.map)
 target_include_directories(instr-runtime PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(instr-runtime SYSTEM PRIVATE ${IBERTY_INCLUDE_DIR})
 target_link_libraries(instr-runtime PRIVATE

@@ -60,11 +60,21 @@ if config.has_flang:
     features.add("flang")
 if config.cuda_lib:
     features.add("cuda")
-    if shutil.which("nvidia-smi") and not subprocess.run(["nvidia-smi", "-L"], capture_output=True).returncode:
+    if (
+        shutil.which("nvidia-smi")
+        and not subprocess.run(["nvidia-smi", "-L"], capture_output=True).returncode
+    ):
         features.add("gpu")
 checker = build / "lib/instr/instr-counters"
-if checker.exists() and not subprocess.run([checker, "perf::PAGE-FAULTS"], capture_output=True).returncode:
+if (
+    checker.exists()
+    and not subprocess.run(
+        [checker, "perf::PAGE-FAULTS"], capture_output=True
+    ).returncode
+):
     features.add("papi")
+if Path("/usr/include/tbb").exists():
+    features.add("tbb")
 if os.geteuid() == 0:
     features.add("root")
 mount = ["unshare", "-rm", "mount", "-t", "tmpfs", "none", config.test_exec_root]
@@ -90,6 +100,7 @@ config.substitutions += [
     ("%python", sys.executable),
     ("%faithful", f"{sys.executable} {source}/tools/faithful.py"),
     ("%paths", f"{sys.executable} {source}/tools/paths.py"),
+    ("%expect", f"{sys.executable} {source}/tools/expect.py"),
     ("%otf2", f"{sys.executable} {source}/tools/otf2_check.py"),
     ("%record", "rm -rf trace && timeout 120 instr run -o trace --functions all --"),
 ]

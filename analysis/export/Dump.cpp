@@ -34,7 +34,9 @@ public:
         R.Model != abi::Paradigm::User && !R.Name.starts_with("!$omp");
     line(S, Now,
          fmt::format("{} {}{}", IsCall ? "enter" : "resume", R.Name,
-                     IsApiCall ? " at " + T.Sites[F.Site].Position : ""));
+                     IsApiCall && R.Model != abi::Paradigm::Threads
+                         ? " at " + T.Sites[F.Site].Position
+                         : ""));
   }
   void leave(const ThreadState &S, const Frame &F, Time Now) override {
     if (WantedSites[F.Site])
@@ -88,6 +90,11 @@ public:
   void event(const ThreadState &S, const abi::Event &E, Time Now) override {
     if (S.Stack.back().Site != None && !WantedSites[S.Stack.back().Site])
       return;
+    if (E.Kind == EventKind::Sample)
+      return line(S, sampleTime(P, E, Now),
+                  fmt::format("sample us={}{}",
+                              E[abi::field::Sample::Microseconds],
+                              innermost(S)));
     std::string Text = abi::eventInfo(E.Kind).Text;
     std::istringstream Names(abi::eventInfo(E.Kind).Fields);
     unsigned Index = 0;
@@ -178,7 +185,7 @@ private:
                  : std::to_string(Bound);
     }
     // The runtime's id is not the one that the dump shows.
-    if (Name == "task")
+    if (Name == "task" || Name == "takenat")
       return "";
     if (Name == "mode")
       return named(Modes, Value);
@@ -219,12 +226,31 @@ private:
       return nameOf(static_cast<abi::CopyDirection>(Value));
     if (Name == "space")
       return named(Spaces, Value);
+    if (Name == "object")
+      return Value ? fmt::format("{} address={:#x}", Value,
+                                 P.Objects[Value].Address)
+                   : "";
+    if (Name == "holdertid") {
+      const auto Holder = std::ranges::find(P.Threads, Value, &Thread::Tid);
+      return Holder == P.Threads.end()
+                 ? ""
+                 : fmt::format("{} holder={}", Value, Holder->Number);
+    }
     if (Name == "bits")
       return fmt::format("{}", std::bit_cast<double>(Value));
     if (Name == "region" || Name == "kernel")
       return Value ? quoteForShell({T.regionOf(P.Sites[Value]).Name}) : "";
     return Name == "address" ? fmt::format("{:#x}", Value)
                              : std::to_string(Value);
+  }
+
+  std::string innermost(const ThreadState &S) const {
+    if (S.Callers.empty() || S.Callers.back() == None)
+      return "";
+    const CodePoint::Scope &At = T.Points[S.Callers.back()].Scopes[0];
+    return fmt::format(
+        " in {}{}", T.regionOf(At.Site).Name,
+        At.Line ? fmt::format(" at {}:{}", baseName(At.File), At.Line) : "");
   }
 
   /// Where in the tree of teams and tasks the thread is.

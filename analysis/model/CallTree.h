@@ -16,6 +16,11 @@ public:
     uint32_t Site = None, Parent = None, Depth = 0;
     uint64_t Calls = 0;
     Time Self = 0;
+    /// CPU time sampled in it. Of its `Self`, `Lent` was sampled in functions
+    /// below it that are not recorded, and is `Borrowed` by those.
+    Time Cpu = 0, Lent = 0, Borrowed = 0;
+    /// The best estimate of the time in it alone.
+    Time own() const { return Self - std::min(Self, Lent) + Borrowed; }
   };
   /// Node 0 is the root; parents come before their children.
   std::vector<Node> Nodes{1};

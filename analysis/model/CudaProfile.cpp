@@ -135,9 +135,7 @@ private:
     namespace field = abi::field;
     const abi::Event &E = Own.Request;
     IsWanted &= Only.containsTime(F.Entered);
-    const Time Between =
-        std::min(P.ToTime(P.ToTime.FirstTicks + Own.Between) - P.ToTime.First,
-                 Now - F.Entered);
+    const Time Between = std::min(P.ToTime.span(Own.Between), Now - F.Entered);
     CudaTotals One{1 + Own.More, 0, Own.Result != 0, Now - F.Entered - Between};
     if (E.Kind == abi::EventKind::Allocate) {
       One.Bytes = E[field::Allocate::Bytes];

@@ -1,5 +1,7 @@
 #include "analysis/model/EventCursor.h"
 
+#include <algorithm>
+
 namespace instr {
 
 using abi::EventKind;
@@ -66,6 +68,13 @@ bool EventCursor::checkReferences() {
       return E[field::Await::Comm] < P.Comms.size();
     case EventKind::RangeBegin:
       return !E[0] || isRegion(E[0]);
+    case EventKind::Stack:
+      return std::all_of(E.Fields + 1, E.Fields + std::max<int>(E.Count, 1),
+                         [&](uint64_t Id) { return Id < P.Points.size(); });
+    case EventKind::Wake:
+      return E[field::Wake::TakenAt] < P.Points.size();
+    case EventKind::Blocked:
+      return E[0] < P.Objects.size();
     case EventKind::Value:
       return isRegion(E[0]);
     case EventKind::Launch:

@@ -1,6 +1,7 @@
 #include "analysis/model/Profile.h"
 
 #include "analysis/model/CallTree.h"
+#include "analysis/model/Callers.h"
 #include "analysis/model/Replay.h"
 
 #include <mutex>
@@ -16,8 +17,8 @@ class ProcessProfiler final : public Visitor {
 public:
   ProcessProfiler(const Trace &T, const Process &P, const Selection &Only,
                   const std::vector<bool> &WantedSites)
-      : Sent(T, P), P(P), From(Only.From), To(Only.To),
-        WantedSites(WantedSites) {
+      : Sent(T, P), CpuByThread(P.Threads.size()), T(T), P(P), Only(Only),
+        From(Only.From), To(Only.To), WantedSites(WantedSites) {
     for (const Thread &Of : P.Threads)
       WantedThreads.push_back(Only.Threads.contains(Of.Number));
   }
@@ -26,6 +27,9 @@ public:
     // Between parallel regions a worker is idle.
     if (!S.IsWorker || S.Stack.size() > 1)
       charge(S, S.Stack.back(), Now);
+    if (F.Is == Frame::Kind::Call &&
+        T.regionOf(F.Site).Model == abi::Paradigm::Threads) [[unlikely]]
+      descendToWait(S, F);
     Tree.descend(F);
     Tree.Nodes[F.Node].Calls += IsCall && isWanted(S, Now);
   }
@@ -41,14 +45,59 @@ public:
     const Frame &In = S.Stack.back();
     if (E.Kind == abi::EventKind::Polls)
       addPolls(S, E, Now);
+    else if (E.Kind == abi::EventKind::Sample)
+      addSample(S, sampleTime(P, E, Now), sampleWeight(E));
     else if (isWanted(S, Now) && In.Site != None && WantedSites[In.Site])
       Sent.add(E, In.Site);
   }
 
   CallTree Tree;
   TrafficCounter Sent;
+  std::vector<Time> CpuByThread;
 
 private:
+  /// Through the functions in `Path`, which get nodes of their own.
+  void descendPath(Frame &F) {
+    const uint32_t Own = F.Site;
+    for (const uint32_t SiteId : Path) {
+      F.Site = SiteId;
+      Tree.descend(F);
+    }
+    F.Site = Own;
+  }
+
+  /// A wait has its call stack, so it hangs from the user's function that
+  /// really made it.
+  [[gnu::noinline]] void descendToWait(const ThreadState &S, Frame &F) {
+    Selection How;
+    How.ChargesUser = true;
+    How.Inlined = Only.Inlined;
+    unrecordedCalls(T, S, S.Stack.size(), How, Path);
+    descendPath(F);
+  }
+
+  void addSample(const ThreadState &S, Time When, Time Weight) {
+    if (!isWanted(S, When))
+      return;
+    Frame F = S.Stack.back();
+    const uint32_t Recorded = F.Node;
+    Path.clear();
+    // What an API call does inside its library is that call's.
+    if (S.IsWorker && S.Stack.size() == 1 && T.IdleSite != None)
+      Path = {T.IdleSite};
+    else if (F.Site == None ||
+             categoryOf(T.regionOf(F.Site)) == Category::Compute)
+      unrecordedCalls(T, S, S.Stack.size(), Only, Path);
+    descendPath(F);
+    CpuByThread[S.Info->Number] += Weight;
+    Tree.Nodes[F.Node].Cpu += Weight;
+    if (F.Node != Recorded) {
+      Tree.Nodes[F.Node].Borrowed += Weight;
+      Tree.Nodes[Recorded].Lent +=
+          S.IsWorker && S.Stack.size() == 1 ? 0 : Weight;
+    }
+  }
+
   /// A run of polls is many calls, and the time between them is the caller's.
   /// Of a run that is selected in part, that part is taken.
   void addPolls(const ThreadState &S, const abi::Event &E, Time Now) {
@@ -63,9 +112,7 @@ private:
                                    (Now - Run.Entered));
     };
     const Time Between = PartOf(
-        std::min(P.ToTime(P.ToTime.FirstTicks + E[field::Polls::TicksBetween]) -
-                     P.ToTime.First,
-                 Now - S.Last));
+        std::min(P.ToTime.span(E[field::Polls::TicksBetween]), Now - S.Last));
     Tree.Nodes[Run.Node].Calls += PartOf(E[field::Polls::More]);
     Tree.Nodes[Run.Node].Self -= Between;
     Tree.Nodes[S.Stack.end()[-2].Node].Self += Between;
@@ -80,7 +127,10 @@ private:
           std::clamp(Now, From, To) - std::clamp(S.Last, From, To);
   }
 
+  const Trace &T;
   const Process &P;
+  const Selection &Only;
+  std::vector<uint32_t> Path;
   const Time From, To;
   const std::vector<bool> &WantedSites;
   std::vector<uint8_t> WantedThreads;
@@ -98,18 +148,23 @@ public:
     std::vector<bool> IsUsed(Nodes.size());
     for (size_t I = Nodes.size(); I-- > 0;) {
       Totals[I] += Nodes[I].Self;
-      if (I && (IsUsed[I] || Totals[I] || Nodes[I].Calls)) {
+      if (I && (IsUsed[I] || Totals[I] || Nodes[I].Calls || Nodes[I].Cpu)) {
         Totals[Nodes[I].Parent] += Totals[I];
         IsUsed[I] = IsUsed[Nodes[I].Parent] = true;
       }
     }
     const std::unordered_set<uint32_t> Throttled(P.Throttled.begin(),
                                                  P.Throttled.end());
-    std::unordered_map<uint32_t, Time> SelfByRegion;
+    std::unordered_map<uint32_t, std::pair<Time, Time>> ByRegion;
     std::array<Time, CategoryCount> ByCategory{Nodes[0].Self};
     std::vector<uint32_t> Merged(Nodes.size()), MpiSite(Nodes.size(), None);
     std::map<uint32_t, Time> InMpi;
     Into.Tree[0].Self += Nodes[0].Self;
+    Into.Tree[0].Own += Nodes[0].own();
+    for (const CallTree::Node &N : Nodes) {
+      Into.Cpu += N.Cpu;
+      Into.Own += N.own();
+    }
     Into.Tree[0].Total.add(Totals[0], IsRank);
     for (size_t I = 1; I < Nodes.size(); ++I) {
       if (!IsUsed[I])
@@ -119,13 +174,17 @@ public:
       Profile::Node &To = Into.Tree[Merged[I]];
       To.Calls += From.Calls;
       To.Self += From.Self;
+      To.Cpu += From.Cpu;
+      To.Own += From.own();
       To.Total.add(Totals[I], IsRank);
       To.Throttled |= Throttled.contains(From.Site);
 
       const uint32_t RegionId = T.Sites[From.Site].Region;
       Into.Regions[RegionId].Calls += From.Calls;
       Into.Regions[RegionId].Throttled |= To.Throttled;
-      SelfByRegion[RegionId] += From.Self;
+      Into.Regions[RegionId].Cpu += From.Cpu;
+      ByRegion[RegionId].first += From.Self;
+      ByRegion[RegionId].second += From.own();
       const Category Own = categoryOf(T.Regions[RegionId]);
       MpiSite[I] = Own == Category::Mpi ? From.Site : MpiSite[From.Parent];
       if (MpiSite[I] != None)
@@ -134,8 +193,10 @@ public:
           MpiSite[I] == None ? Own : Category::Mpi)] += From.Self;
     }
     addMpi(InMpi, IsRank);
-    for (const auto &[RegionId, Self] : SelfByRegion)
-      Into.Regions[RegionId].Self.add(Self, IsRank);
+    for (const auto &[RegionId, Times] : ByRegion) {
+      Into.Regions[RegionId].Self.add(Times.first, IsRank);
+      Into.Regions[RegionId].Own.add(Times.second, IsRank);
+    }
     for (size_t I = 0; I < CategoryCount; ++I)
       Into.Categories[I].add(ByCategory[I], IsRank);
   }
@@ -205,6 +266,8 @@ Category categoryOf(const Region &R) {
     return Category::OpenMP;
   case LockWait:
   case Lock:
+  case Wait:
+  case Sleep:
     return Category::Locks;
   default:
     return Category::Compute;
@@ -251,11 +314,14 @@ Profile buildProfile(const Trace &T, const Selection &Only) {
     ReplayResult Replayed = replay(T, P, Profiler);
     for (CallTree::Node &N : Profiler.Tree.Nodes)
       if (N.Site == None ? !Only.Module.empty() : !WantedSites[N.Site])
-        N.Calls = N.Self = 0;
+        N.Calls = N.Self = N.Cpu = N.Borrowed = 0;
 
     const std::lock_guard Guard(Merging);
     Trees.add(P, P.UsesMpi || !HasMpi, Profiler.Tree.Nodes);
     Profiler.Sent.addTo(Result.Sent);
+    for (uint32_t Number = 0; Number < P.Threads.size(); ++Number)
+      if (Profiler.CpuByThread[Number])
+        Result.CpuByThread[{P.Rank, Number}] = Profiler.CpuByThread[Number];
     return Replayed;
   });
   Trees.finish();

@@ -50,6 +50,9 @@ struct Profile {
     uint64_t Calls = 0;
     Time Self = 0;
     Spread Total;
+    /// Sampled in it alone. `Own` is `Self`, corrected by samples for the
+    /// functions that are not recorded.
+    Time Cpu = 0, Own = 0;
     bool Throttled = false;
   };
   std::vector<Node> Tree{1};
@@ -59,6 +62,8 @@ struct Profile {
     Spread Self;
     /// Recursion counts once.
     Time Total = 0;
+    Time Cpu = 0;
+    Spread Own;
     bool Throttled = false;
   };
   std::vector<RegionTotals> Regions;
@@ -68,6 +73,11 @@ struct Profile {
   std::map<uint32_t, Spread> MpiBySite, MpiByRegion;
   std::map<std::string_view, Spread> MpiByCategory;
   Traffic Sent;
+  /// All sampled CPU time; and by rank and thread.
+  Time Cpu = 0;
+  std::map<std::pair<uint32_t, uint32_t>, Time> CpuByThread;
+  /// The sum of every node's.
+  Time Own = 0;
 
   /// The selected processes, less helpers unless there are only those.
   size_t Ranks = 0;

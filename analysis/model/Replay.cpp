@@ -72,11 +72,15 @@ void ReplayBase::takeTurn(const Thread &Of) {
 bool ReplayBase::applyInTurn(Lane &L, const abi::Event &E, Time Now) {
   using enum EventKind;
   const bool Enables = E.Kind == Fork || E.Kind == TaskCreate ||
-                       E.Kind == TaskSuspend || E.Kind == Release;
+                       E.Kind == TaskSuspend || E.Kind == Release ||
+                       E.Kind == Wake;
   if (mustWait({Now, Enables ? 0U : E.Kind == Join ? 2U : 1U, L.Info->Number}))
     return false;
   Result.End = std::max(Result.End, Now);
   apply(L, E, Now);
+  L.NeedsOrder = std::ranges::any_of(L.Ranges, [](const Lane::Range &Each) {
+    return Each.Roams || Each.IsOver;
+  });
   return true;
 }
 
@@ -110,7 +114,14 @@ void ReplayBase::apply(Lane &L, const abi::Event &E, Time Now) {
   case abi::StackEffect::None:
     if (E.Kind == EventKind::ChildrenDone)
       TaskTable::forgetDependences(L);
-    if (E.Kind == EventKind::RangeBegin)
+    if (E.Kind == EventKind::Sample)
+      Result.End = std::max(Result.End, sampleTime(P, E, Now));
+    if (E.Kind == EventKind::Stack) {
+      L.Callers.resize(
+          std::min<uint64_t>({E[0], L.Callers.size(), abi::DeepestStack}));
+      for (unsigned I = 1; I < E.Count; ++I)
+        L.Callers.push_back(P.Points[E[I]]);
+    } else if (E.Kind == EventKind::RangeBegin)
       beginRange(L, E, Now);
     else if (E.Kind == EventKind::RangeEnd)
       endRange(L, E, Now);
@@ -248,7 +259,7 @@ void ReplayBase::popRecorded(Lane &L, EventKind By, Time Now) {
   popFrame(L, By, Now);
   for (size_t Left = Lifted, Next = L.Ranges.size(); !GoesOn && Left;)
     if (Lane::Range &Each = L.Ranges[--Next]; Each.Site != None) {
-      L.Waiting -= Each.Roams && !Each.IsOver;
+
       Each.IsOver = true;
       --Left;
     }

@@ -36,8 +36,7 @@ protected:
     bool HasEvent = false;
     /// Of the frames that the runtime knows.
     uint64_t Depth = 0;
-    /// Frames that another thread may close: those of kind `WorkerWaiting`, and
-    /// roaming ranges.
+    /// Frames of kind `WorkerWaiting`.
     uint32_t Waiting = 0;
     /// The ordinal of the last team that it has worked for.
     uint64_t LastTeam = UINT64_MAX;
@@ -49,6 +48,9 @@ protected:
     };
     /// In the order of their frames.
     std::vector<Range> Ranges;
+    /// Another thread may close one of its frames, or an exit may close more
+    /// than one.
+    bool NeedsOrder = false;
   };
 
   /// Runs one thread until another's turn comes, or to the end of its events.
@@ -138,7 +140,8 @@ private:
     for (; L.HasEvent; L.HasEvent = L.Events.next()) {
       const abi::Event &E = L.Events.event();
       const Time Now = std::max(ToTime(L.Events.ticks()), L.Last);
-      const bool IsLocal = V::Orders != Interleaving::Functions && !L.Waiting;
+      const bool IsLocal =
+          V::Orders != Interleaving::Functions && !L.Waiting && !L.NeedsOrder;
       if (IsLocal && E.Kind == EventKind::Enter &&
           Kinds[E.Fields[0]] <= LastLocal) {
         push(Own, L, L.Stack.back(), P.Sites[E.Fields[0]], Kinds[E.Fields[0]],

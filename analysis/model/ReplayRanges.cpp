@@ -14,7 +14,7 @@ void ReplayBase::beginRange(Lane &L, const abi::Event &E, Time Now) {
     return;
   L.Ranges.push_back(
       {E[Field::Key], P.Sites[E[Field::Region]], E[Field::Roams] != 0});
-  L.Waiting += L.Ranges.back().Roams;
+
   if (L.Ranges.back().Site != None)
     push(Visit, L, L.Stack.back(), L.Ranges.back().Site, Kind::Range, true,
          Now);
@@ -51,7 +51,7 @@ void ReplayBase::endRange(Lane &On, const abi::Event &E, Time Now) {
         });
     if (Found == L.Ranges.rend())
       continue;
-    L.Waiting -= Found->Roams;
+
     if (Found->Site == None) {
       L.Ranges.erase(Found.base() - 1);
       return;

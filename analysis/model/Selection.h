@@ -22,6 +22,9 @@ struct Selection {
   /// A pattern for a module's path or file name; empty for all.
   std::string Module;
   Time From = 0, To = UINT64_MAX;
+  /// For samples: whether inlined functions count as their own, and whether the
+  /// system's count as their callers'.
+  bool Inlined = false, ChargesUser = false;
 
   bool isEverything() const {
     return Ranks.Ranges.empty() && Threads.Ranges.empty() && Module.empty() &&

@@ -116,11 +116,13 @@ std::vector<std::string> Survey::notes(const Trace &T) const {
   if (const std::string Text =
           describeSwitchedOff(T, *this, &Process::Throttled);
       !Text.empty())
-    Notes.push_back(Text + " switched off for being frequent and short, or "
-                           "deeply recursive. Their "
-                           "counts and times are lower bounds, and the rest of "
-                           "their time is in their callers'. `instr run "
-                           "--functions all` records every call.");
+    Notes.push_back(Text +
+                    " switched off for being frequent and short, or deeply "
+                    "recursive. Their counts and exact times are lower bounds" +
+                    (T.Points.empty()
+                         ? ", and the rest of their time is in their callers'"
+                         : "; samples account for the rest") +
+                    ". `instr run --functions all` records every call.");
   if (const std::string Text =
           describeSwitchedOff(T, *this, &Process::Excluded);
       !Text.empty())
@@ -132,6 +134,7 @@ std::vector<std::string> Survey::notes(const Trace &T) const {
     Notes.emplace_back(
         "Some loops hand out very small chunks, and only their first were "
         "recorded. `instr run --functions all` records every one.");
+  Notes.insert(Notes.end(), T.BinaryNotes.begin(), T.BinaryNotes.end());
   Notes.insert(Notes.end(), T.ClockNotes.begin(), T.ClockNotes.end());
   return Notes;
 }

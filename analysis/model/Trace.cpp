@@ -85,8 +85,12 @@ Process describeProcess(ProcessFiles &Files, const abi::ProcessDef &Def) {
     if (P.Counters.size() < abi::MostCounters)
       P.Counters.emplace_back(Name.begin(), Name.end());
   for (const abi::ThreadDef &T : Files.Threads)
-    P.Threads.push_back(
-        {0, T.Tid == Def.Pid, T.StartTicks, std::move(Files.Streams[T.Index])});
+    P.Threads.push_back({0, T.Tid == Def.Pid, T.StartTicks,
+                         std::move(Files.Streams[T.Index]), T.Tid, ""});
+  for (const abi::ThreadNameDef &Named : Files.ThreadNames)
+    P.Threads[Named.Index].Name = Named.Name;
+  P.Cpus = Def.Cpus;
+  P.HostCpus = Def.HostCpus;
   if (const auto Main = std::ranges::find_if(P.Threads, &Thread::IsMain);
       Main != P.Threads.end())
     std::rotate(P.Threads.begin(), Main, Main + 1);
@@ -118,11 +122,12 @@ std::string Trace::commName(uint32_t Id) const {
   }
 }
 
-Trace openTrace(const fs::path &Folder) {
+Trace openTrace(const fs::path &Folder,
+                const std::vector<std::string> &SearchDirs) {
   Trace T;
   T.Folder = Folder;
   T.Run = readAnchor(Folder);
-  RegionUnifier Regions(T);
+  RegionUnifier Regions(T, SearchDirs);
   std::vector<ProcessFacts> Facts;
   for (const fs::path &Path : listProcesses(Folder)) {
     const uint64_t SeenAt = monotonicNanoseconds();
@@ -146,7 +151,9 @@ Trace openTrace(const fs::path &Folder) {
     Facts.back().SeenAt = SeenAt;
     Regions.add(Files, T.Processes.emplace_back(describeProcess(Files, Def)));
     Regions.addDevices(Files, T.Processes.back());
+    Regions.addPoints(Files, T.Processes.back());
   }
+  Regions.resolvePoints();
   fitClocks(T, Facts);
   assignRanks(T, Facts);
   alignHosts(T);

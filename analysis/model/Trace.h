@@ -33,10 +33,38 @@ struct Site {
   /// Short, for people: `halo.c:88`, or what is known without debug
   /// information.
   std::string Position;
+  /// Of a function: it is a part of the system's libraries or headers.
+  bool IsSystem = false;
   /// For a construct: equal for those in one function.
   uint32_t Function = 0;
   /// For a parallel region, the site of the barrier that ends it.
   uint32_t EndBarrier = None;
+};
+
+/// An instruction that was on some thread's stack.
+struct CodePoint {
+  struct Scope {
+    /// A function, and where in it.
+    uint32_t Site;
+    std::string File;
+    uint32_t Line;
+  };
+  /// Inlined functions first, and last the one that they are in. Never empty.
+  std::vector<Scope> Scopes;
+  /// The file that was read, the address in it, and the extent of its symbol.
+  std::string Binary;
+  uint64_t Address = 0, Start = 0, Size = 0;
+  /// In the body of an OpenMP construct; or in instr itself.
+  bool IsOutlined = false, IsOwn = false;
+};
+
+struct SyncObject {
+  abi::SyncType Type = abi::SyncType::Mutex;
+  uint64_t Address = 0;
+  /// The variable's, if it has one; and the point that initialised it or first
+  /// used it, if known.
+  std::string Name;
+  uint32_t Creator = None;
 };
 
 /// Or a window, a file or a group.
@@ -61,6 +89,9 @@ struct Clock {
            static_cast<uint64_t>(
                static_cast<__uint128_t>(Ticks - FirstTicks) * Scale >> 32);
   }
+  Time span(uint64_t Ticks) const {
+    return (*this)(FirstTicks + Ticks) - First;
+  }
   uint64_t ticksAt(Time When) const {
     return FirstTicks +
            static_cast<uint64_t>(
@@ -76,6 +107,8 @@ struct Thread {
   bool IsMain = false;
   uint64_t StartTicks = 0;
   StreamSnapshot Stream;
+  uint32_t Tid = 0;
+  std::string Name;
 };
 
 /// A kernel or a transfer on a device, or a call on the host that only CUPTI
@@ -148,6 +181,11 @@ struct Process {
   std::vector<uint32_t> Throttled, Excluded, WithoutChunks;
   std::vector<std::string> Omissions;
   DeviceActivity Devices;
+  /// By its own ids, from 1: indices into `Trace::Points`, and objects.
+  std::vector<uint32_t> Points;
+  std::vector<SyncObject> Objects;
+  /// The processors that it may run on, and all the host's.
+  uint32_t Cpus = 0, HostCpus = 0;
   /// The names of the fields of its `Counts` events.
   std::vector<std::string> Counters;
 };
@@ -159,14 +197,18 @@ struct Trace {
   std::vector<Process> Processes;
   std::vector<Region> Regions;
   std::vector<Site> Sites;
+  std::vector<CodePoint> Points;
+  /// For samples in instr itself, and in OpenMP threads between regions.
+  uint32_t OwnSite = None, IdleSite = None;
   std::vector<Communicator> Comms;
   /// Recorded or not. `Ranks` adds the processes without MPI.
   uint32_t MpiRanks = 0, Ranks = 0;
   /// The time of day at time 0, in nanoseconds since 1970.
   uint64_t Origin = 0;
   uint64_t Bytes = 0;
-  /// How well hosts' clocks are known to agree, as sentences.
-  std::vector<std::string> ClockNotes;
+  /// As sentences: how well hosts' clocks are known to agree, and which
+  /// binaries could not be read.
+  std::vector<std::string> ClockNotes, BinaryNotes;
   /// Damage found on opening; a replay may find more.
   std::vector<std::string> Faults;
 
@@ -190,7 +232,9 @@ struct Trace {
 };
 
 /// Throws an `Error` if `Folder` is no trace; damage inside one is in `Faults`.
-Trace openTrace(const std::filesystem::path &Folder);
+/// Binaries and debug files that have moved are looked for in `SearchDirs`.
+Trace openTrace(const std::filesystem::path &Folder,
+                const std::vector<std::string> &SearchDirs = {});
 
 } // namespace instr
 

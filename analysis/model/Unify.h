@@ -13,18 +13,29 @@ namespace instr {
 /// Gives equal regions of different processes one id, and names them.
 class RegionUnifier {
 public:
-  explicit RegionUnifier(Trace &Into) : Into(Into) {}
+  RegionUnifier(Trace &Into, const std::vector<std::string> &SearchDirs)
+      : Into(Into), Binaries(SearchDirs, Into.Run.Started) {}
   void add(const ProcessFiles &Files, Process &P);
   /// After `add`. The times are left as CLOCK_MONOTONIC gave them, for
   /// `fitClocks`.
   void addDevices(const ProcessFiles &Files, Process &P);
 
+  /// After `add`. The points are empty until every process has named its
+  /// functions, and `resolvePoints` is called.
+  void addPoints(const ProcessFiles &Files, Process &P);
+  void resolvePoints();
+
 private:
+  uint32_t siteOfFunction(const std::string &Module, const CodeScope &Scope);
   uint32_t createSite(const abi::RegionDef &Def, const abi::ModuleDef &Module);
   uint32_t addSite(Site New, Region Of);
 
   Trace &Into;
   Symbolizer Binaries;
+  /// By path, build id and address.
+  std::map<std::tuple<std::string, std::string, uint64_t>, uint32_t> PointIds;
+  /// By module and symbol.
+  std::multimap<std::pair<std::string, std::string>, uint32_t> FunctionSites;
   std::unordered_map<std::string, uint32_t> Definitions, SiteIds, RegionIds,
       Functions, Namesakes;
 };

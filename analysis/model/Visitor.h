@@ -127,6 +127,10 @@ struct ThreadState {
   /// Its initial task, then those that it has gone on to without ending the one
   /// before.
   std::vector<std::shared_ptr<Task>> Tasks;
+  /// Its last call stack as sampled or taken at a wait, outermost first:
+  /// indices into `Trace::Points`, and
+  /// `None` where a recorded function or a construct's body was called.
+  std::vector<uint32_t> Callers;
   /// When its stack last changed.
   Time Last = 0;
   /// It works for other threads, and is idle outside every frame.
@@ -178,6 +182,14 @@ struct Visitor {
 protected:
   ~Visitor() = default;
 };
+
+/// A sample's record has the time of the record before it.
+inline Time sampleTime(const Process &P, const abi::Event &E, Time Now) {
+  return Now + P.ToTime.span(E[abi::field::Sample::TicksAfter]);
+}
+inline Time sampleWeight(const abi::Event &E) {
+  return 1000 * E[abi::field::Sample::Microseconds];
+}
 
 struct ReplayResult {
   Time End = 0;

@@ -125,6 +125,19 @@ bool addDefinition(ProcessFiles &P, uint64_t Kind, FieldReader In) {
                   [&](const auto &C) { return C.Region <= P.Regions.size(); });
   case DefinitionKind::DeviceStatus:
     return Append(P.DeviceStatus, [](const auto &) { return true; });
+  case DefinitionKind::Location:
+    return Append(P.Locations, [&](const auto &L) {
+      return L.Id == P.Locations.size() + 1;
+    });
+  case DefinitionKind::SyncObject:
+    return Append(P.SyncObjects, [&](const auto &O) {
+      return O.Id == P.SyncObjects.size() + 1 &&
+             O.Type <= abi::SyncType::OmpCritical &&
+             O.Creator <= P.Locations.size();
+    });
+  case DefinitionKind::ThreadName:
+    return Append(P.ThreadNames,
+                  [&](const auto &N) { return N.Index < P.Threads.size(); });
   case DefinitionKind::Counters:
     return Set(P.Counters);
   case DefinitionKind::Omission:

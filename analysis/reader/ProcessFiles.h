@@ -32,6 +32,9 @@ struct ProcessFiles {
   std::vector<abi::DeviceCallDef> DeviceCalls;
   std::vector<abi::DeviceStatusDef> DeviceStatus;
   std::optional<abi::CountersDef> Counters;
+  std::vector<abi::LocationDef> Locations;
+  std::vector<abi::SyncObjectDef> SyncObjects;
+  std::vector<abi::ThreadNameDef> ThreadNames;
   /// By thread index.
   std::map<uint32_t, StreamSnapshot> Streams;
   /// Of the definitions file, as the end of a sentence about it; or "".

@@ -58,7 +58,10 @@ struct Layout {
   std::vector<std::string> Texts;
   size_t Width = 0;
 
-  bool isName() const { return Of->Holds == Unit::Name; }
+  /// It takes the room that the others leave.
+  bool isName() const {
+    return Of->Holds == Unit::Name || Of->Holds == Unit::Code;
+  }
   bool isLeftAligned() const {
     return isName() || Of->Holds == Unit::Text || Of->Holds == Unit::Bar;
   }
@@ -80,9 +83,12 @@ std::vector<Layout> layOut(const Table &T, const TextStyle &Style) {
     Layout L{&Of, {Of.Title}, Of.Holds == Unit::Bar ? BarWidth : 0};
     for (const Row &R : T.Rows) {
       std::string Text = formatCell(R.Cells[C], Of.Holds, Style);
+      if (R.IsSampledOnly && Text == "0")
+        Text.clear();
       size_t Extra = 0;
       if (L.isName()) {
-        Text = shortenName(Text, SIZE_MAX);
+        if (Of.Holds == Unit::Name)
+          Text = shortenName(Text, SIZE_MAX);
         Extra = size_t{2} * R.Depth + (R.IsLowerBound ? OffMark.size() : 0);
       } else if (Of.Holds == Unit::Text) {
         Text = shortenText(Text, WidestText);
@@ -130,7 +136,10 @@ void fit(std::vector<Layout> &Columns, const Table &T, size_t Width) {
       const size_t Left =
           L.Width - std::min(L.Width, Indent.size() + Mark.size());
       L.Texts[I + 1] = fmt::format("{}{}{}", Indent,
-                                   shortenName(L.Texts[I + 1], Left), Mark);
+                                   L.Of->Holds == Unit::Code
+                                       ? shortenText(L.Texts[I + 1], Left)
+                                       : shortenName(L.Texts[I + 1], Left),
+                                   Mark);
     }
   }
 }

@@ -1,7 +1,7 @@
-// The `calltree` view: time by call path.
+// The `calltree` view: time by call path, from the top down or from the bottom
+// up.
 #include "analysis/views/Views.h"
 
-#include <algorithm>
 #include <fmt/core.h>
 #include <queue>
 
@@ -9,23 +9,79 @@ namespace instr {
 
 namespace {
 
+struct Tree {
+  /// Parents come before their children. A node weighs at least as much as any
+  /// child.
+  std::vector<Profile::Node> Nodes;
+  std::vector<Time> Weights;
+  Time Whole = 0;
+};
+
+/// The time that the tree is about, of that in the node alone.
+Time weightOf(const Trace &T, const Profile::Node &N, bool OnlyWaits) {
+  const Category Is =
+      N.Site == None ? Category::Compute : categoryOf(T.regionOf(N.Site));
+  return !OnlyWaits                                        ? N.Own
+         : Is == Category::Locks || Is == Category::OpenMP ? N.Self
+                                                           : 0;
+}
+
+Tree topDown(const Trace &T, const Profile &P, bool OnlyWaits) {
+  Tree Out{P.Tree, std::vector<Time>(P.Tree.size())};
+  for (size_t I = P.Tree.size(); I-- > 0;) {
+    Out.Weights[I] += weightOf(T, P.Tree[I], OnlyWaits);
+    (I ? Out.Weights[P.Tree[I].Parent] : Out.Whole) += Out.Weights[I];
+  }
+  return Out;
+}
+
+/// Each function is a root with its own time, and below it are the callers that
+/// this time came through.
+Tree bottomUp(const Trace &T, const Profile &P, bool OnlyWaits) {
+  Tree Out{std::vector<Profile::Node>(1), std::vector<Time>(1),
+           weightOf(T, P.Tree[0], OnlyWaits)};
+  std::map<std::pair<uint32_t, uint32_t>, uint32_t> Known;
+  for (uint32_t Leaf = 1; Leaf < P.Tree.size(); ++Leaf) {
+    const Profile::Node &From = P.Tree[Leaf];
+    const Time Weight = weightOf(T, From, OnlyWaits);
+    Out.Whole += Weight;
+    for (uint32_t Up = Leaf, At = 0; Up && Weight; Up = P.Tree[Up].Parent) {
+      const auto [Found, IsNew] = Known.try_emplace(
+          {At, T.Sites[P.Tree[Up].Site].Region}, Out.Nodes.size());
+      if (IsNew) {
+        Out.Nodes.push_back({P.Tree[Up].Site, At, 0, 0, {}});
+        Out.Weights.push_back(0);
+      }
+      At = Found->second;
+      Profile::Node &To = Out.Nodes[At];
+      Out.Weights[At] += Weight;
+      To.Calls += From.Calls;
+      To.Self += From.Self;
+      To.Cpu += From.Cpu;
+      To.Total.add(From.Self, false);
+      To.Throttled |= From.Throttled;
+    }
+  }
+  return Out;
+}
+
 using Children = std::vector<std::vector<uint32_t>>;
 
 /// The children to show of each node, heaviest first: the `Top` heaviest nodes,
 /// which are connected because no child outweighs its parent.
-Children chooseNodes(const Profile &P, size_t Top) {
-  Children All(P.Tree.size()), Chosen(P.Tree.size());
-  for (uint32_t I = 1; I < P.Tree.size(); ++I)
-    All[P.Tree[I].Parent].push_back(I);
+Children chooseNodes(const Tree &Of, size_t Top) {
+  Children All(Of.Nodes.size()), Chosen(Of.Nodes.size());
+  for (uint32_t I = 1; I < Of.Nodes.size(); ++I)
+    All[Of.Nodes[I].Parent].push_back(I);
   const auto IsLighter = [&](uint32_t A, uint32_t B) {
-    return std::pair(P.Tree[A].Total.sum(), P.Tree[B].Site) <
-           std::pair(P.Tree[B].Total.sum(), P.Tree[A].Site);
+    return std::pair(Of.Weights[A], Of.Nodes[B].Site) <
+           std::pair(Of.Weights[B], Of.Nodes[A].Site);
   };
   std::priority_queue Next(IsLighter, All[0]);
   for (size_t Count = 0; Count < Top && !Next.empty(); ++Count) {
     const uint32_t Node = Next.top();
     Next.pop();
-    Chosen[P.Tree[Node].Parent].push_back(Node);
+    Chosen[Of.Nodes[Node].Parent].push_back(Node);
     for (const uint32_t Child : All[Node])
       Next.push(Child);
   }
@@ -37,30 +93,46 @@ Children chooseNodes(const Profile &P, size_t Top) {
 Report callTreeView(const Trace &T, const ViewRequest &Request, Survey &Run) {
   const Profile P = buildProfile(T, Request.Only);
   Run = P.Run;
+  const Tree Whole =
+      (Request.BottomUp ? bottomUp : topDown)(T, P, Request.Waits);
+  const bool IsPlain = !Request.BottomUp && !Request.Waits;
   Table Out{"rows",
-            "Call tree",
+            fmt::format("{} tree{}", Request.Waits ? "Wait" : "Call",
+                        Request.BottomUp
+                            ? ", from each function up to its callers"
+                            : ""),
             {{"name", "name", Unit::Name},
-             {"total_s", "total", Unit::Seconds},
-             {"total_share", "share", Unit::Share},
+             {"", Request.Waits ? "waiting" : "time", Unit::Seconds},
+             {"", "share", Unit::Share},
              {"", "", Unit::Bar, 3},
-             {"self_s", "self", Unit::Seconds},
+             {"", IsPlain ? P.Cpu ? "own" : "self" : "", Unit::Seconds},
+             {"total_s", "", Unit::Seconds},
+             {"total_share", "", Unit::Share},
+             {"self_s", "", Unit::Seconds},
              {"calls", "calls", Unit::Count}},
             {}};
-  addSpreadColumns(Out, "total_", P);
+  if (!Request.BottomUp)
+    addSpreadColumns(Out, "total_", P);
   Out.Columns.insert(Out.Columns.end(), {{"", "source", Unit::Text, 2},
                                          {"id", "", Unit::Number},
                                          {"parent", "", Unit::Number},
                                          {"depth", "", Unit::Number},
                                          {"throttled", ""},
                                          {"file", ""},
-                                         {"line", "", Unit::Number}});
+                                         {"line", "", Unit::Number},
+                                         {"time_s", "", Unit::Seconds},
+                                         {"cpu_s", "", Unit::Seconds}});
 
   struct Visit {
     uint32_t Node;
     unsigned Depth;
     Cell Parent;
   };
-  const Children Shown = chooseNodes(P, Request.Top);
+  const size_t Paths =
+      Request.Waits ? std::ranges::count_if(std::span(Whole.Weights).subspan(1),
+                                            std::identity())
+                    : Whole.Nodes.size() - 1;
+  const Children Shown = chooseNodes(Whole, std::min(Request.Top, Paths));
   std::vector<Visit> Stack;
   const auto Schedule = [&](uint32_t Node, unsigned Depth, const Cell &Id) {
     for (size_t I = Shown[Node].size(); I-- > 0;)
@@ -69,31 +141,38 @@ Report callTreeView(const Trace &T, const ViewRequest &Request, Survey &Run) {
   for (Schedule(0, 0, {}); !Stack.empty();) {
     const Visit Now = Stack.back();
     Stack.pop_back();
-    const Profile::Node &N = P.Tree[Now.Node];
+    const Profile::Node &N = Whole.Nodes[Now.Node];
     const Site &At = T.Sites[N.Site];
     const Region &Of = T.regionOf(N.Site);
-    const double Share = shareOf(N.Total.sum(), P.total());
+    const double Weight = seconds(Whole.Weights[Now.Node]),
+                 Share = shareOf(Whole.Weights[Now.Node], Whole.Whole);
     const uint64_t Id = Out.Rows.size();
     Row &New = Out.Rows.emplace_back();
-    New = {{Of.Name, seconds(N.Total.sum()), Share, Share, seconds(N.Self),
-            N.Calls},
+    New = {{Of.Name, Weight, Share, Share, seconds(N.Own),
+            seconds(N.Total.sum()), shareOf(N.Total.sum(), P.total()),
+            seconds(N.Self), N.Calls},
            Now.Depth,
-           N.Throttled};
-    addSpreadCells(New, N.Total, P);
+           N.Throttled,
+           !N.Calls && !N.Self};
+    if (!Request.BottomUp)
+      addSpreadCells(New, N.Total, P);
     New.Cells.insert(New.Cells.end(),
-                     {Of.Model == abi::Paradigm::OpenMP ? "" : At.Position, Id,
+                     {Of.Name.starts_with("!$omp") ? "" : At.Position, Id,
                       Now.Parent, uint64_t{Now.Depth}, N.Throttled, At.File,
-                      lineCell(At.Line)});
+                      lineCell(At.Line), Weight,
+                      P.Cpu ? Cell(seconds(N.Cpu)) : Cell()});
     Schedule(Now.Node, Now.Depth + 1, Id);
   }
 
   Report R;
-  noteUnattributed(R, P);
-  if (Out.Rows.size() + 1 < P.Tree.size())
-    R.Notes.push_back(
-        fmt::format("These are the heaviest {} of {} paths; --top N "
-                    "gives more, and --top 0 all.",
-                    Out.Rows.size(), P.Tree.size() - 1));
+  if (!Request.Waits)
+    noteUnattributed(R, P);
+  else if (!Paths)
+    R.Notes.emplace_back("No thread had to wait.");
+  if (Out.Rows.size() < Paths)
+    R.Notes.push_back(fmt::format("These are the heaviest {} of {} paths; "
+                                  "--top N gives more, and --top 0 all.",
+                                  Out.Rows.size(), Paths));
   R.Tables.push_back(std::move(Out));
   return R;
 }

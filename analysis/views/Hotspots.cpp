@@ -1,54 +1,74 @@
-// The `hotspots` view: regions by their own time.
+// The `hotspots` view: regions by their own time, as recorded and as sampled.
 #include "analysis/model/Names.h"
 #include "analysis/views/Views.h"
 
-#include <algorithm>
 #include <fmt/core.h>
 
 namespace instr {
 
 Table hotspotsTable(const Trace &T, const Profile &P) {
-  std::vector<uint32_t> Order;
+  std::map<uint32_t, Time> Order;
   for (uint32_t I = 0; I < P.Regions.size(); ++I)
-    if (P.Regions[I].Calls || P.Regions[I].Self.sum())
-      Order.push_back(I);
-  std::ranges::sort(Order, [&](uint32_t A, uint32_t B) {
-    return std::pair(P.Regions[B].Self.sum(), A) <
-           std::pair(P.Regions[A].Self.sum(), B);
-  });
-
+    if (const Profile::RegionTotals &Of = P.Regions[I];
+        Of.Calls || Of.Self.sum() || Of.Cpu)
+      Order[I] = Of.Own.sum();
+  const bool IsSampled = P.Cpu;
   Table Out{"rows",
-            "Hotspots, by time in the function itself",
+            IsSampled ? "Hotspots, by time in the function itself: recorded, "
+                        "and corrected by samples"
+                      : "Hotspots, by time in the function itself",
             {{"name", "name", Unit::Name},
-             {"self_s", "self", Unit::Seconds},
-             {"self_share", "share", Unit::Share},
+             {"", IsSampled ? "own" : "self", Unit::Seconds},
+             {"", "share", Unit::Share},
              {"", "", Unit::Bar, 3},
+             {"", IsSampled ? "cpu" : "", Unit::Seconds, 1},
+             {"self_s", "", Unit::Seconds},
+             {"self_share", "", Unit::Share},
              {"total_s", "total", Unit::Seconds},
              {"calls", "calls", Unit::Count}},
             {}};
   addSpreadColumns(Out, "self_", P);
+  for (Column &Each : std::span(Out.Columns).last(3))
+    Each.Title.clear();
+  addSpreadColumns(Out, "own_", P);
+  for (Column &Each : std::span(Out.Columns).last(3))
+    Each.Key.clear();
   Out.Columns.insert(Out.Columns.end(), {{"", "source", Unit::Text, 2},
                                          {"cpu_s", "", Unit::Seconds},
+
                                          {"throttled", ""},
                                          {"file", ""},
                                          {"line", "", Unit::Number},
-                                         {"module", ""}});
-  for (const uint32_t Id : Order) {
+                                         {"module", ""},
+                                         {"own_s", "", Unit::Seconds},
+                                         {"own_share", "", Unit::Share}});
+  for (const auto &[Id, Own] : heaviestFirst(Order, std::identity())) {
     const Region &R = T.Regions[Id];
-    const Profile::RegionTotals &Totals = P.Regions[Id];
-    const double Share = shareOf(Totals.Self.sum(), P.total());
+    const Profile::RegionTotals &Of = P.Regions[Id];
+    const double Share = shareOf(Own, P.Own);
+    const Cell Cpu = IsSampled ? Cell(seconds(Of.Cpu)) : Cell();
     Row &New = Out.Rows.emplace_back();
-    New.IsLowerBound = Totals.Throttled;
-    New.Cells = {R.Name, seconds(Totals.Self.sum()), Share,
-                 Share,  seconds(Totals.Total),      Totals.Calls};
-    addSpreadCells(New, Totals.Self, P);
+    New.IsLowerBound = Of.Throttled;
+    New.IsSampledOnly = !Of.Calls && !Of.Self.sum();
+    New.Cells = {R.Name,
+                 seconds(Own),
+                 Share,
+                 Share,
+                 Cpu,
+                 seconds(Of.Self.sum()),
+                 shareOf(Of.Self.sum(), P.total()),
+                 seconds(Of.Total),
+                 Of.Calls};
+    addSpreadCells(New, Of.Self, P);
+    addSpreadCells(New, Of.Own, P);
     // A construct's name has its position already.
     const std::string Source =
         R.Model != abi::Paradigm::User ? ""
         : R.Line ? fmt::format("{}:{}", baseName(R.File), R.Line)
-                 : baseName(R.File);
-    New.Cells.insert(New.Cells.end(), {Source, Cell(), Totals.Throttled, R.File,
-                                       lineCell(R.Line), R.Module});
+                 : baseName(R.File.empty() ? R.Module : R.File);
+    New.Cells.insert(New.Cells.end(),
+                     {Source, Cpu, Of.Throttled, R.File, lineCell(R.Line),
+                      R.Module, seconds(Own), Share});
   }
   return Out;
 }
@@ -59,6 +79,24 @@ Report hotspotsView(const Trace &T, const ViewRequest &Request, Survey &Run) {
   Report R;
   noteUnattributed(R, P);
   keepTop(R, R.Tables.emplace_back(hotspotsTable(T, P)), Request.Top);
+  Table Threads{"threads",
+                "Sampled CPU time by thread",
+                {{"rank", "rank", Unit::Number},
+                 {"thread", "thread", Unit::Number},
+                 {"name", "name"},
+                 {"cpu_s", "cpu", Unit::Seconds},
+                 {"", "", Unit::Bar}},
+                {},
+                P.CpuByThread.size() > P.Ranks};
+  for (const auto &[Key, Cpu] : heaviestFirst(P.CpuByThread, std::identity()))
+    Threads.Rows.push_back(
+        {{uint64_t{Key.first}, uint64_t{Key.second},
+          std::ranges::lower_bound(T.Processes, Key.first, {}, &Process::Rank)
+              ->Threads[Key.second]
+              .Name,
+          seconds(Cpu), shareOf(Cpu, P.Cpu)}});
+  Threads.Rows.resize(std::min(Threads.Rows.size(), Request.Top));
+  R.Tables.push_back(std::move(Threads));
   return R;
 }
 

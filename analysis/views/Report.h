@@ -17,6 +17,8 @@ enum class Unit : uint8_t {
   Text,
   /// A function's name, which text may shorten.
   Name,
+  /// A line of source, which text only cuts to fit.
+  Code,
   /// An id, written as it is; a `Count` gets separators.
   Number,
   Count,
@@ -48,6 +50,9 @@ struct Row {
   /// switched off, which makes the count a lower bound.
   unsigned Depth = 0;
   bool IsLowerBound = false;
+  /// For text: only samples saw it, so a count or an exact time of 0 says
+  /// nothing.
+  bool IsSampledOnly = false;
 };
 
 struct Table {

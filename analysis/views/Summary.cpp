@@ -46,7 +46,7 @@ Table categoriesTable(const Profile &P) {
              {"mpi", "MPI"},
              {"openmp", "OpenMP waits"},
              {"cuda", "CUDA calls"},
-             {"locks", "Locks"}}};
+             {"locks", "Locks and waits"}}};
   Table Out{"rows",
             "Where the time went, summed over threads",
             {{"category", ""},
@@ -86,13 +86,15 @@ Report summaryView(const Trace &T, const ViewRequest &Request, Survey &Run) {
     return std::ranges::count(T.Regions, Purpose, &Region::Purpose);
   };
   if (!Top.Rows.empty())
-    R.Hint = fmt::format("More: instr report hotspots | calltree{}{}{}{}",
-                         P.MpiBySite.empty() ? "" : " | mpi | messages",
-                         Has(abi::Role::Parallel) ? " | openmp" : "",
-                         Has(abi::Role::Task) ? " | tasks" : "",
-                         P.Categories[static_cast<size_t>(Category::Cuda)].sum()
-                             ? " | cuda"
-                             : "");
+    R.Hint = fmt::format(
+        "More: instr report hotspots | calltree{}{}{}{}{}",
+        P.MpiBySite.empty() ? "" : " | mpi | messages",
+        Has(abi::Role::Parallel) ? " | openmp" : "",
+        Has(abi::Role::Task) ? " | tasks" : "",
+        P.Categories[static_cast<size_t>(Category::Cuda)].sum() ? " | cuda"
+                                                                : "",
+        P.Categories[static_cast<size_t>(Category::Locks)].sum() ? " | locks"
+                                                                 : "");
   return R;
 }
 

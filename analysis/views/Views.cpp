@@ -10,7 +10,16 @@ std::span<const View> allViews() {
        summaryView},
       {"hotspots", "functions, API calls and constructs by their own time", 25,
        hotspotsView},
-      {"calltree", "time by call path, top-down", 40, callTreeView},
+      {"calltree", "time by call path, top-down or --bottom-up", 40,
+       callTreeView},
+      {"source",
+       "a function's lines with their sampled times, and with --asm its "
+       "instructions",
+       60, sourceView},
+      {"locks", "waits by lock, waiter and holder, worst use of the CPUs first",
+       10, locksView},
+      {"concurrency", "time by the number of threads that were running", 0,
+       concurrencyView},
       {"mpi", "MPI by function, category and call site, and message sizes", 12,
        mpiView},
       {"messages", "point-to-point messages between ranks", 40, messagesView},
@@ -75,9 +84,9 @@ void keepTop(Report &R, Table &Of, size_t Top) {
 }
 
 void noteUnattributed(Report &R, const Profile &P) {
-  const double Share = shareOf(P.Tree[0].Self, P.total());
+  const double Share = shareOf(P.Tree[0].Own, P.Own);
   constexpr Time StartUp = 20000000;
-  if (Share >= 0.05 && P.Tree[0].Self > StartUp * P.Run.Processes.size())
+  if (Share >= 0.05 && P.Tree[0].Own > StartUp * P.Run.Processes.size())
     R.Notes.push_back(
         fmt::format("{:.0f}% of the time lies outside every "
                     "recorded function, in code that was not built "

@@ -11,10 +11,27 @@
 
 namespace instr {
 
+inline constexpr const char *LockGroupings[] = {"object", "function", "file",
+                                                "module", "thread",   "region"};
+inline constexpr const char *UtilisationNames[] = {"idle", "poor", "ok",
+                                                   "ideal", "over"};
+
 struct ViewRequest {
   Selection Only;
   /// The most rows to give.
   size_t Top = SIZE_MAX;
+  /// For `calltree`.
+  bool BottomUp = false, Waits = false;
+  /// For `source`: a name or a pattern, empty for the hottest; and how to run
+  /// objdump, if its instructions are wanted.
+  std::string Function;
+  std::function<std::string(const std::vector<std::string> &Command)>
+      Disassemble;
+  std::vector<std::string> SearchDirs;
+  /// For `locks`: positions in `LockGroupings`; and a bit for each class of
+  /// utilisation, or 0 for all.
+  std::vector<size_t> GroupBy;
+  unsigned Utilisation = 0;
 };
 
 /// Sets `Run` to what its pass over the trace found.
@@ -34,7 +51,8 @@ Report buildReport(const View &V, const Trace &T, const ViewRequest &Request,
                    Survey &Run);
 
 ViewBuilder summaryView, hotspotsView, callTreeView, mpiView, messagesView,
-    openmpView, tasksView, cudaView, countersView, stacksView;
+    openmpView, tasksView, sourceView, locksView, concurrencyView, cudaView,
+    countersView, stacksView;
 
 // For the views' own use.
 

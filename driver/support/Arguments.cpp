@@ -99,7 +99,9 @@ Words parseArguments(const Syntax &S, const Words &Given) {
     if (TakesNext && (Next == Given.end() || *Next == "--"))
       throw UsageError("{} needs a value: {}", Spelling, O.Value);
     applyOption(O, Spelling,
-                Equals == std::string::npos ? *Next : Word.substr(Equals + 1));
+                TakesNext         ? *Next
+                : O.Value.empty() ? ""
+                                  : Word.substr(Equals + 1));
   }
   return Rest;
 }

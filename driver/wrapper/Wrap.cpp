@@ -130,7 +130,17 @@ Words instrumentCommand(Words Command) {
     return Command;
   const Compiler C = identifyCompiler(*Program);
   // For <instr/instr.h>, and last, so that it hides nothing of the user's.
-  if (C.Is != Family::Unknown && !Call.has("--")) {
+  // Build systems learn the search path from -v, and must find the compiler's
+  // own.
+  const bool IsProbe =
+      Call.has("-v") &&
+      std::ranges::none_of(Call.sources(), [](const std::string &Source) {
+        std::error_code Ignored;
+        return fs::is_regular_file(Source, Ignored) &&
+               readFile(Source).value_or("").find("instr/instr.") !=
+                   std::string::npos;
+      });
+  if (C.Is != Family::Unknown && !IsProbe && !Call.has("--")) {
     const auto At = Program - Command.begin();
     Command.push_back("-I" + (binFolder().parent_path() / "include").string());
     Program = Command.begin() + At;

@@ -42,6 +42,10 @@ void jump(Thread &T, Recorder &Out, uintptr_t Target) {
                                          const FunctionEvent &E) {
   if (E.What == Action::EnterGuarded)
     return enter(Out, E, FrameKind::Guarded, E.Sp + 1);
+  if (E.What == Action::Write) {
+    Out.setTicks(0);
+    return reinterpret_cast<DeferredWriter *>(E.Sp)(Out);
+  }
   // A function that was inlined has its caller's stack pointer.
   if (E.What == Action::EnterHooked)
     return enter(Out, E, FrameKind::Hooked, E.Sp);
@@ -106,6 +110,11 @@ void submit(Action What, abi::FunctionDescriptor *Function, uintptr_t Sp) {
   }
   if (Recorder Out(Recorder::When::WithLast); Out)
     apply(T, Out, E);
+}
+
+void deferWriting(DeferredWriter *Writer) {
+  defer(InstrThread,
+        {nullptr, reinterpret_cast<uintptr_t>(Writer), 0, Action::Write});
 }
 
 void replayDeferred(Thread &T, Recorder &Out) {

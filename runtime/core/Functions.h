@@ -23,6 +23,8 @@ struct FunctionEvent {
     ExitIfEntered,
     /// A longjmp to the stack pointer `Sp`.
     Jump,
+    /// `Sp` is a `DeferredWriter`.
+    Write,
   };
   abi::FunctionDescriptor *Function;
   uintptr_t Sp;
@@ -36,6 +38,11 @@ inline constexpr uint32_t MaxDeferred = 4096;
 /// Records the event, or queues it if it has interrupted another.
 void submit(FunctionEvent::Action What, abi::FunctionDescriptor *Function,
             uintptr_t Sp);
+using DeferredWriter = void(Recorder &);
+/// For a signal handler that has interrupted a record: has `Writer` called once
+/// that is done.
+void deferWriting(DeferredWriter *Writer);
+
 void replayDeferred(Thread &T, Recorder &Out);
 
 /// The `abi::FunctionHook`.

@@ -19,6 +19,7 @@
 namespace instr::rt {
 
 std::atomic<Phase> CurrentPhase;
+uint32_t Generation = 1;
 
 namespace {
 
@@ -31,6 +32,7 @@ struct {
 abi::ClockPair StartClock;
 uint64_t StartRealTime;
 bool StartedPaused;
+uint32_t CpusAtStart, HostCpus;
 std::pair<uint64_t, uint64_t> StderrAtStart;
 /// Of this process, if it was forked and has not called exec.
 long ForkedPid;
@@ -126,7 +128,9 @@ int createProcess() {
       .Program = Settings.Program,
       .Folder = HasDirectory ? Directory : "",
       .Command =
-          File("/proc/self/cmdline", O_RDONLY).read(Command, sizeof Command)});
+          File("/proc/self/cmdline", O_RDONLY).read(Command, sizeof Command),
+      .Cpus = CpusAtStart,
+      .HostCpus = HostCpus});
   defineInheritedRegions();
   if (StartedPaused)
     notePause();
@@ -159,6 +163,7 @@ void inForkedChild() {
   Definitions.detach();
   BytesWritten = 0;
   ForkedPid = sys(SYS_getpid);
+  ++Generation;
   markStart();
 }
 
@@ -193,6 +198,12 @@ void start() {
   Settings.MaxSize = numberSetting(abi::MaxSizeVariable);
   FunctionsArePaused = StartedPaused = numberSetting(abi::PausedVariable);
   StderrAtStart = identifyStderr();
+  // Now, since an OpenMP runtime may go on to bind the thread.
+  static uint64_t Allowed[128];
+  sys(SYS_sched_getaffinity, 0, sizeof Allowed, Allowed);
+  for (const uint64_t Word : Allowed)
+    CpusAtStart += __builtin_popcountll(Word);
+  HostCpus = sysconf(_SC_NPROCESSORS_ONLN);
   arch::initialize();
   chooseClock(numberSetting(abi::MonotonicVariable));
   markStart();

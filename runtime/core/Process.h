@@ -20,6 +20,8 @@ inline bool isRecording() {
   return CurrentPhase.load(std::memory_order_relaxed) == Phase::Recording;
 }
 
+/// Changes in a forked child, whose definitions start again.
+extern uint32_t Generation;
 void inForkedChild();
 /// For _exit, which runs no exit handler.
 void beforeQuickExit(int Status);

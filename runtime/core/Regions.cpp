@@ -37,6 +37,14 @@ Module *ownerOf(const abi::FunctionDescriptor &Function) {
 
 Region &regionAt(uint32_t Id) { return Blocks[Id / BlockSize][Id % BlockSize]; }
 
+uint32_t moduleId(Module *M) {
+  if (M && !M->Id && openProcess()) {
+    M->Id = NextModule++;
+    defineModule(*M);
+  }
+  return M ? M->Id : 0;
+}
+
 uint32_t defineRegion(abi::RegionDef Def, Module *Owner) {
   const Critical Guard;
   if (!openProcess())
@@ -50,11 +58,7 @@ uint32_t defineRegion(abi::RegionDef Def, Module *Owner) {
     stopRecording(ENOMEM);
     return 0;
   }
-  if (Owner && !Owner->Id) {
-    Owner->Id = NextModule++;
-    defineModule(*Owner);
-  }
-  Def.Module = Owner ? Owner->Id : 0;
+  Def.Module = moduleId(Owner);
   new (&regionAt(Def.Id)) Region{Def, Owner, nullptr, 0, 0, false, {}, 0};
   keepOrder();
   ++NextRegion;

@@ -26,6 +26,9 @@ struct Region {
 /// An id that is in a trace is always valid here.
 INSTR_EXPORT Region &regionAt(uint32_t Id);
 
+/// Defines the module if need be; 0 for null. Needs a `Critical`.
+uint32_t moduleId(Module *M);
+
 /// Returns the new region's id, or 0 if recording has stopped. The texts must
 /// last as long as `Owner` is loaded.
 INSTR_EXPORT uint32_t defineRegion(abi::RegionDef Def, Module *Owner);

@@ -25,6 +25,7 @@ struct ThreadStorage {
   StreamWriter Stream;
   OverheadControl Overhead;
   void *CounterState = nullptr;
+  alignas(16) char Scratch[ScratchSize];
   FunctionEvent Deferred[MaxDeferred];
 };
 
@@ -74,6 +75,7 @@ int createStream(Thread &T) {
   AllThreads = T.Storage = &Storage;
   T.Header = Storage.Stream.header();
   T.Deferred = Storage.Deferred;
+  T.Scratch = Storage.Scratch;
   T.HasCounters = Counters;
   T.FastLimit = CountsCycles && !Counters ? WindowLimit : 0;
   return 0;

@@ -47,6 +47,8 @@ struct PollRun {
   uint64_t More = 0, Between = 0, End = 0;
 };
 
+inline constexpr size_t ScratchSize = 4096;
+
 struct Thread {
   uintptr_t State = Unopened;
   abi::StreamHeader *Header = nullptr;
@@ -72,6 +74,10 @@ struct Thread {
   uint64_t LastTask = 0;
   /// Whether a `Counts` record precedes each change of its stack.
   bool HasCounters = false;
+  /// A library made it for its own ends, so its waits are not the program's.
+  bool IsLibrarys = false;
+  /// `ScratchSize` zero bytes, for the stacks of samples and waits.
+  void *Scratch = nullptr;
 
   uint32_t depth() const { return static_cast<uint32_t>(Top - Bottom); }
 };

@@ -17,10 +17,11 @@ namespace {
 #define INSTR_CUPTI(X)                                                         \
   X(ActivityEnable)                                                            \
   X(ActivityFlushAll)                                                          \
-  X(ActivityGetNextRecord) X(ActivityGetNumDroppedRecords)                     \
-      X(ActivityPopExternalCorrelationId) X(ActivityPushExternalCorrelationId) \
-          X(ActivityRegisterCallbacks) X(ActivityRegisterTimestampCallback)    \
-              X(GetCallbackName) X(GetResultString)
+  X(ActivityGetNextRecord)                                                     \
+  X(ActivityGetNumDroppedRecords) X(ActivityPopExternalCorrelationId)          \
+      X(ActivityPushExternalCorrelationId) X(ActivityRegisterCallbacks)        \
+          X(ActivityRegisterTimestampCallback) X(GetCallbackName)              \
+              X(GetResultString)
 
 struct {
 #define INSTR_DECLARE(Name)                                                    \

@@ -6,6 +6,7 @@
 #include "runtime/core/Regions.h"
 #include "runtime/dispatch/Dispatch.h"
 #include "runtime/dispatch/Loader.h"
+#include "runtime/sampling/Stacks.h"
 
 #include <cstdlib>
 #include <dlfcn.h>
@@ -34,6 +35,7 @@ void forgetUnloadedModules() {
     forgetRegionsOf(*M);
     forgetSitesOf(*M);
     forgetCompilerHooksOf(*M);
+    forgetPlacesOf(*M);
   }
 }
 

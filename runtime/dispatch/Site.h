@@ -62,7 +62,7 @@ struct CallState {
   uint64_t PollEnd;
   /// For `adapterState`. A library that is loaded late may find no room for
   /// thread-local storage of its own.
-  uint64_t OfAdapters[abi::ParadigmCount][6];
+  uint64_t OfAdapters[abi::ParadigmCount][8];
 };
 extern "C" INSTR_EXPORT constinit thread_local CallState InstrCalls
     __attribute__((tls_model("initial-exec")));

@@ -6,6 +6,7 @@
 #define INSTR_RUNTIME_OPENMP_LOCKS_H
 
 #include "runtime/openmp/Constructs.h"
+#include "runtime/pthread/Waits.h"
 
 #include <optional>
 
@@ -21,6 +22,10 @@ public:
             reinterpret_cast<uintptr_t>(C.template getOr<abi::arg::LockAddress>(
                 reinterpret_cast<void *>(static_cast<uintptr_t>(Purpose))))) {}
 
+  SyncObject object() const {
+    return {hasBody() ? abi::SyncType::OmpCritical : abi::SyncType::OmpLock,
+            reinterpret_cast<void *>(Address)};
+  }
   bool hasBody() const {
     return Purpose != abi::Role::LockWait && Purpose != abi::Role::Lock;
   }
@@ -61,6 +66,11 @@ private:
   uintptr_t Address;
 };
 
+/// Stubs jump to a hook, so its frame has the program's.
+const void *returnAddressOf(auto &C) {
+  return reinterpret_cast<void **>(C.Sp)[1];
+}
+
 /// Whether the site's region in that role is recorded on every call.
 inline bool isOn(Site &From, abi::Role Purpose) {
   const Region *R = optionalRegionOf(From, Purpose);
@@ -69,13 +79,27 @@ inline bool isOn(Site &From, abi::Role Purpose) {
 
 namespace family {
 
+struct RenewLock {
+  static void run(auto &C) {
+
+    renewObject(SharedLock(C).object(), returnAddressOf(C));
+    std::optional<CallFrame> Frame;
+    if (isOn(C.From, abi::Role::Lock))
+      Frame.emplace(C);
+    C.forward();
+  }
+};
+
 struct Acquire {
   static void run(auto &C) {
     const SharedLock Lock(C);
     const bool InUse = Lock.join();
+    noteTaken(Lock.object().Address, returnAddressOf(C));
     const bool ShowsWait = isOn(C.From, abi::Role::LockWait) || InUse;
     if (ShowsWait) {
       CallFrame Frame(C.From, C.Sp, abi::Role::LockWait);
+      if (InUse && C.From.Api->Purpose != abi::Role::Ordered)
+        noteBlocked(Lock.object());
       C.forward();
       Lock.record(abi::EventKind::Acquire, Frame.endTime());
     } else {
@@ -95,8 +119,10 @@ struct TryAcquire {
     if (isOn(C.From, abi::Role::Lock))
       Frame.emplace(C);
     const int Got = C.forward();
-    if (Got)
+    if (Got) {
       Lock.join();
+      noteTaken(Lock.object().Address, returnAddressOf(C));
+    }
     if (Frame && Got)
       Lock.record(abi::EventKind::Acquire, Frame->endTime());
     else if (Frame)
@@ -118,6 +144,8 @@ struct Release {
     else if (IsAwaited)
       Lock.record(abi::EventKind::Release, Recorder::When::Now);
     C.forward();
+    if (IsAwaited)
+      noteWake(Lock.object().Address, 0);
   }
 };
 

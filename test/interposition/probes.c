@@ -3,9 +3,9 @@
 // CHECK:      serial, 0 libraries
 // CHECK-NEXT: status 0
 // RUN: %record true && ls trace | not grep process-
-// The runtime needs libc alone, and no version node hides an interposer.
+// The runtime needs libc alone, and no version node hides an interposer but those meant for one version.
 // RUN: llvm-readelf -d %build/lib/instr/libinstr-runtime.so | grep NEEDED | not grep -v -e libc.so -e ld-linux
-// RUN: llvm-readelf -V %build/lib/instr/libinstr-runtime.so | not grep 'Version definition'
+// RUN: nm -D --defined-only %build/lib/instr/libinstr-runtime.so | grep @ | not grep -v ' pthread_cond_'
 #define _GNU_SOURCE
 #include <link.h>
 #include <stdio.h>

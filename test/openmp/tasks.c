@@ -52,6 +52,7 @@ KEEP void untied(void) {
       add(1);
     }
   }
+#pragma omp taskwait
 }
 
 // SITES-DAG: @tasks.c:[[@LINE+4]],7,7,0,0

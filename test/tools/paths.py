@@ -4,9 +4,12 @@ Requires that `instr check` and otf2-print accept the trace. Prints the verdict,
 call path with its count in alphabetical order, and the report's notes.
 """
 import json
+import re
 import subprocess
 import sys
 import tempfile
+
+WAIT = re.compile(r"(pthread|sem|thrd)_[a-z_]+|futex|(u|nano|clock_nano)?sleep")
 
 
 def output_of(*command):
@@ -27,7 +30,9 @@ def describe(trace, *options):
     paths, counts = {None: ()}, {}
     for row in report["rows"]:
         path = paths[row["id"]] = (*paths[row["parent"]], row["name"])
-        counts[path] = counts.get(path, 0) + row["calls"]
+        # What samples and waits add is a matter of chance.
+        if (row["calls"] or row["self_s"]) and not WAIT.fullmatch(row["name"]):
+            counts[path] = counts.get(path, 0) + row["calls"]
     lines = [f"{' > '.join(path)}: {calls}" for path, calls in sorted(counts.items())]
     notes = [f"note: {n}" for n in report["notes"] if "outside every" not in n]
     return "\n".join([verdict, *lines, *notes, "end"])

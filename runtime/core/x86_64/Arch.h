@@ -42,6 +42,10 @@ void initialize();
 extern "C" {
 /// Where the guard of a function that is on jumps to.
 void instrTrampoline();
+void instrTrampolineEnd();
+void instrCallWithWordsEnd();
+/// The `sa_restorer` of a handler that is installed without libc.
+void instrSignalReturn();
 /// Calls `Function` with `Count` word-sized arguments; `Words` has at least 6.
 [[gnu::visibility("default")]] void
 instrCallWithWords(void *Function, void *const *Words, unsigned long Count);

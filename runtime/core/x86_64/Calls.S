@@ -1,4 +1,4 @@
-// Calls that C++ cannot express: the two that Arch.h declares, and vfork.
+// Calls that C++ cannot express: those that Arch.h declares, vfork and syscall.
 
 .macro begin name
         .globl  \name
@@ -43,6 +43,9 @@ begin instrCallWithWords
         xor     %eax, %eax
         call    *%r11
 end instrCallWithWords
+        .globl  instrCallWithWordsEnd
+        .hidden instrCallWithWordsEnd
+instrCallWithWordsEnd:
 
         .hidden instrCallOnStack
 begin instrCallOnStack
@@ -78,6 +81,29 @@ vfork:
         ret
         .cfi_endproc
         .size   vfork, . - vfork
+
+// Unwinders know a signal frame by these very bytes, if no frame entry covers them.
+        nop
+        .globl  instrSignalReturn
+        .hidden instrSignalReturn
+instrSignalReturn:
+        movq    $15, %rax
+        syscall
+
+// Only futex calls take a frame here, since some others cannot bear one.
+        .globl  syscall
+        .type   syscall, @function
+syscall:
+        .cfi_startproc
+        endbr64
+        cmp     $202, %rdi
+        je      instrFutex
+        mov     InstrRealSyscall(%rip), %rax
+        test    %rax, %rax
+        jz      instrFutex
+        jmp     *%rax
+        .cfi_endproc
+        .size   syscall, . - syscall
 
         .section .tbss, "awT", @nobits
         .p2align 3

@@ -218,6 +218,9 @@ instrTrampoline:
         notrack jmp *%r10
         .cfi_endproc
         .size   instrTrampoline, . - instrTrampoline
+        .globl  instrTrampolineEnd
+        .hidden instrTrampolineEnd
+instrTrampolineEnd:
 
 // Calls %rax(%r11, %rbp) and keeps every register but %rax.
         .type   callKeepingRegisters, @function

@@ -36,13 +36,13 @@
 #include <string.h>
 #include <unistd.h>
 
-static pthread_barrier_t Started;
+static int Started;
 static int *volatile Nowhere;
 
 LEAF(work)
 
 KEEP void *idle(void *Unused) {
-  pthread_barrier_wait(&Started);
+  __atomic_fetch_add(&Started, 1, __ATOMIC_SEQ_CST);
   while (!Unused)
     pause();
   return NULL;
@@ -82,11 +82,11 @@ KEEP void die(const char *How) {
 }
 
 int main(int Count, char **Arguments) {
-  pthread_barrier_init(&Started, NULL, 4);
   pthread_t Thread;
   for (int I = 0; I < 3; ++I)
     pthread_create(&Thread, NULL, idle, NULL);
-  pthread_barrier_wait(&Started);
+  while (__atomic_load_n(&Started, __ATOMIC_SEQ_CST) < 3)
+    sched_yield();
   for (int I = 0; I < 54321; ++I)
     work();
   die(Arguments[Count - 1]);

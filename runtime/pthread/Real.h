@@ -1,0 +1,48 @@
+// The libc functions behind our interposers.
+#ifndef INSTR_RUNTIME_PTHREAD_REAL_H
+#define INSTR_RUNTIME_PTHREAD_REAL_H
+
+#include "runtime/core/Critical.h"
+
+#include <dlfcn.h>
+
+namespace instr::rt {
+
+[[gnu::cold]] inline void *findNext(const char *Symbol) {
+  const Internal Guard;
+  return dlsym(RTLD_NEXT, Symbol);
+}
+
+/// It is looked up at load, since a signal handler could not; or at first use,
+/// if that comes earlier.
+template <class Function> class Real {
+public:
+  explicit constexpr Real(const char *Symbol) : Symbol(Symbol) {}
+  Function *get() {
+    if (!Found.load(std::memory_order_relaxed)) [[unlikely]]
+      Found = reinterpret_cast<Function *>(findNext(Symbol));
+    return Found.load(std::memory_order_relaxed);
+  }
+  const char *const Symbol;
+
+private:
+  std::atomic<Function *> Found{nullptr};
+};
+
+} // namespace instr::rt
+
+/// Defines `Real_<Name>`.
+#define INSTR_REAL(Name, ...)                                                  \
+  constinit Real<__VA_ARGS__> Real_##Name(#Name);                              \
+  [[gnu::constructor]] void find_##Name() { Real_##Name.get(); }
+
+/// Also begins the definition of the interposer. It is named by label, since
+/// libc's headers redirect some names.
+#define INSTR_INTERPOSE(Result, Name, ...)                                     \
+  namespace {                                                                  \
+  INSTR_REAL(Name, Result(__VA_ARGS__))                                        \
+  }                                                                            \
+  INSTR_EXPORT Result interpose_##Name(__VA_ARGS__) asm(#Name);                \
+  Result interpose_##Name(__VA_ARGS__)
+
+#endif

@@ -1,0 +1,131 @@
+// The making and joining of threads. Each new one starts in a function of ours,
+// which gives it its timer.
+#include "runtime/pthread/Real.h"
+#include "runtime/pthread/Waits.h"
+#include "runtime/sampling/Sampler.h"
+#include "runtime/sampling/Stacks.h"
+
+#include <pthread.h>
+#include <threads.h>
+
+namespace instr::rt {
+
+namespace {
+
+struct Start {
+  void *Routine, *Argument;
+  /// 0 for a thread that is not the program's own, and has a file only if it
+  /// does something.
+  uint64_t Serial;
+  bool IsLibrarys;
+};
+
+/// Not from malloc, which may be the program's.
+std::atomic<Start *> Spares[64];
+
+Start *takeStart() {
+  for (std::atomic<Start *> &Slot : Spares)
+    if (Start *Spare = Slot.load(std::memory_order_relaxed)
+                           ? Slot.exchange(nullptr)
+                           : nullptr)
+      return Spare;
+  const Critical Guard;
+  return static_cast<Start *>(allocateForever(sizeof(Start)));
+}
+
+void giveBack(Start *Used) {
+  for (std::atomic<Start *> &Slot : Spares)
+    if (Start *Empty = nullptr; Slot.compare_exchange_strong(Empty, Used))
+      return;
+}
+
+template <class Result> Result runThread(void *Given) {
+  const Start Own = *static_cast<Start *>(Given);
+  giveBack(static_cast<Start *>(Given));
+  InstrThread.IsLibrarys = Own.IsLibrarys;
+  startSampling();
+  if (Own.Serial)
+    if (Recorder Out; Out)
+      Out.write(abi::EventKind::ThreadStart, {Own.Serial});
+  const Result Value =
+      reinterpret_cast<Result (*)(void *)>(Own.Routine)(Own.Argument);
+  if (InstrThread.Storage)
+    noteThreadName();
+  return Value;
+}
+
+/// `Create` is given the routine and the argument to use, and returns 0 for
+/// success.
+template <class Result>
+int createThread(Result (*Routine)(void *), void *Argument, const void *Caller,
+                 auto Create) {
+  static std::atomic<uint64_t> LastSerial;
+  Start *New =
+      IsObserved && InstrThread.State != Inside ? takeStart() : nullptr;
+  if (!New)
+    return Create(Routine, Argument);
+  *New = {reinterpret_cast<void *>(Routine), Argument,
+          isProgramsCall(Caller) ? ++LastSerial : 0, servesLibrary(Caller)};
+  if (New->Serial)
+    if (Recorder Out; Out) {
+      noteCallers(Out);
+      Out.write(abi::EventKind::ThreadCreate, {New->Serial});
+    }
+  const int Error = Create(runThread<Result>, New);
+  if (Error)
+    giveBack(New);
+  return Error;
+}
+
+} // namespace
+
+INSTR_INTERPOSE(int, pthread_create, pthread_t *Id, const pthread_attr_t *How,
+                void *(*Routine)(void *), void *Argument) {
+  return createThread(Routine, Argument, __builtin_return_address(0),
+                      [&](auto *Run, void *With) {
+                        return Real_pthread_create.get()(Id, How, Run, With);
+                      });
+}
+
+INSTR_INTERPOSE(int, thrd_create, thrd_t *Id, thrd_start_t Routine,
+                void *Argument) {
+  return createThread(Routine, Argument, __builtin_return_address(0),
+                      [&](auto *Run, void *With) {
+                        return Real_thrd_create.get()(Id, Run, With);
+                      });
+}
+
+/// A thread's handle is used again after its join, for what is then another
+/// object.
+static int join(auto &Call, const void *Caller, pthread_t Id, auto... Rest) {
+  const SyncObject Object{abi::SyncType::Thread, reinterpret_cast<void *>(Id)};
+  clockid_t Clock = 0;
+  // The thread's id is a part of its clock's.
+  const uint32_t Tid =
+      IsObserved && Id && pthread_getcpuclockid(Id, &Clock) == 0 ? ~(Clock >> 3)
+                                                                 : 0;
+  const WaitFrame Frame(Call.Symbol, Caller, Object, Tid);
+  renewObject(Object, nullptr);
+  return Call.get()(Id, Rest...);
+}
+
+INSTR_INTERPOSE(int, pthread_join, pthread_t Id, void **Result) {
+  return join(Real_pthread_join, __builtin_return_address(0), Id, Result);
+}
+INSTR_INTERPOSE(int, pthread_timedjoin_np, pthread_t Id, void **Result,
+                const timespec *Until) {
+  return join(Real_pthread_timedjoin_np, __builtin_return_address(0), Id,
+              Result, Until);
+}
+INSTR_INTERPOSE(int, thrd_join, thrd_t Id, int *Result) {
+  return join(Real_thrd_join, __builtin_return_address(0), Id, Result);
+}
+
+/// Its first call installs libc's handler, which ignores samples.
+INSTR_INTERPOSE(int, pthread_cancel, pthread_t Id) {
+  const int Result = Real_pthread_cancel.get()(Id);
+  reclaimSignal();
+  return Result;
+}
+
+} // namespace instr::rt

@@ -1,0 +1,159 @@
+// The signal is the one that glibc keeps for cancellation. So a program cannot
+// block it, wait for it or replace its handler through libc, and keeps all of
+// its own, SIGPROF included. A timer on CPU time fires only as the thread
+// returns to user mode, so it cuts no system call short.
+#include "runtime/sampling/Sampler.h"
+
+#include "abi/Settings.h"
+#include "runtime/core/Functions.h"
+#include "runtime/core/Process.h"
+#include "runtime/core/Regions.h"
+#include "runtime/sampling/Stacks.h"
+
+#include <csignal>
+#include <cstdlib>
+#include <pthread.h>
+#include <utility>
+
+namespace instr::rt {
+
+bool IsObserved;
+
+namespace {
+
+constexpr int SampleSignal = 32;
+uint64_t PeriodMicroseconds;
+pthread_key_t TimerKey;
+
+struct KernelAction {
+  void (*Handler)(int, siginfo_t *, void *);
+  unsigned long Flags;
+  void (*Restorer)();
+  uint64_t Mask;
+} LibcAction;
+
+/// It has the time of the record before it, which the rest of an API call's
+/// records must share.
+void writeSample(Recorder &Out) {
+  ThreadStacks &Own = ownStacks();
+  writeStack(Out, Own.OfSample);
+  const uint64_t After =
+      Own.SampleTicks - std::min(Own.SampleTicks, InstrThread.Last);
+  keepOrder();
+  Out.write(abi::EventKind::Sample,
+            {After, __atomic_exchange_n(&Own.SampleMicroseconds, 0,
+                                        __ATOMIC_RELAXED)});
+}
+
+void takeSample(const ucontext_t &Context, uint64_t Microseconds) {
+  Thread &T = InstrThread;
+  if (!isRecording() || FunctionsArePaused || T.State == Inside)
+    return;
+  if (T.State == Unopened)
+    openThread(T);
+  if (T.State == Closed)
+    return;
+  ThreadStacks &Own = ownStacks();
+  if (std::exchange(Own.SampleMicroseconds,
+                    Own.SampleMicroseconds + Microseconds))
+    return;
+  Own.SampleTicks = readTicks();
+  takeStack(Registers::of(Context), /*Interrupted=*/true, Own.OfSample);
+  noteThreadName();
+  if (T.State > Inside)
+    deferWriting(writeSample);
+  else if (Recorder Out(Recorder::When::WithLast); Out)
+    writeSample(Out);
+}
+
+void onSignal(int Signal, siginfo_t *Info, void *Context) {
+  if (Info->si_code == SI_TIMER && Info->si_value.sival_ptr == &TimerKey) {
+    // The timer is looked at only on the kernel's ticks, which may be longer
+    // than the period.
+    takeSample(*static_cast<ucontext_t *>(Context),
+               PeriodMicroseconds * (1 + Info->si_overrun));
+  } else if (LibcAction.Flags & SA_SIGINFO) {
+    // It may unwind the thread, which must not be left with our mask.
+    sys(SYS_rt_sigprocmask, SIG_SETMASK,
+        &static_cast<ucontext_t *>(Context)->uc_sigmask, 0,
+        sizeof LibcAction.Mask);
+    LibcAction.Handler(Signal, Info, Context);
+  }
+}
+
+void startTimer(uint64_t FirstMicroseconds) {
+  sigevent Target{.sigev_value = {.sival_ptr = &TimerKey},
+                  .sigev_signo = SampleSignal,
+                  .sigev_notify = SIGEV_THREAD_ID};
+  Target._sigev_un._tid = static_cast<pid_t>(sys(SYS_gettid));
+  int Timer = 0;
+  if (sys(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &Target, &Timer)) {
+    if (static std::atomic<bool> Said; !Said.exchange(true))
+      reportOmission("Some threads are not sampled, because no timer could be "
+                     "made for them; see `ulimit -i`");
+    return;
+  }
+  const auto AsTime = [](uint64_t Microseconds) {
+    return timespec{static_cast<time_t>(Microseconds / 1000000),
+                    static_cast<long>(Microseconds % 1000000 * 1000)};
+  };
+  const itimerspec Times{AsTime(PeriodMicroseconds), AsTime(FirstMicroseconds)};
+  sys(SYS_timer_settime, Timer, 0, &Times, 0);
+  pthread_setspecific(TimerKey, reinterpret_cast<void *>(intptr_t{Timer} + 1));
+}
+
+void stopTimer(void *Value) {
+  sys(SYS_timer_delete, reinterpret_cast<intptr_t>(Value) - 1);
+}
+
+bool isPlumbing(std::string_view Program) {
+  constexpr std::string_view Names[] = {
+      "sh",    "bash",    "dash",   "zsh",           "ksh",
+      "tcsh",  "env",     "sleep",  "time",          "timeout",
+      "ssh",   "instr",   "mpirun", "mpiexec",       "orterun",
+      "orted", "prterun", "prted",  "mpiexec.hydra", "hydra_pmi_proxy",
+      "srun"};
+  Program.remove_prefix(Program.rfind('/') + 1);
+  return std::ranges::count(Names, Program);
+}
+
+[[gnu::constructor]] void prepareSampling() {
+  IsObserved = isRecording() && !isPlumbing(programPath());
+  const char *Period = getenv(abi::SampleVariable);
+  if (!IsObserved || !Period || !strtoull(Period, nullptr, 10) ||
+      pthread_key_create(&TimerKey, stopTimer))
+    return;
+  PeriodMicroseconds = strtoull(Period, nullptr, 10);
+  reclaimSignal();
+  // A whole period first, so that a short process leaves nothing.
+  startTimer(PeriodMicroseconds);
+  pthread_atfork(nullptr, nullptr, [] { startTimer(PeriodMicroseconds); });
+}
+
+} // namespace
+
+void startSampling() {
+  // With a random phase, threads that live less than a period get their share
+  // too.
+  if (PeriodMicroseconds)
+    startTimer(1 +
+               (readTicks() * 0x9e3779b97f4a7c15 >> 32) % PeriodMicroseconds);
+}
+
+void reclaimSignal() {
+  constexpr unsigned long HasRestorer = 0x04000000;
+  const KernelAction Own{onSignal,
+                         SA_SIGINFO | SA_RESTART | SA_ONSTACK | HasRestorer,
+                         instrSignalReturn, UINT64_MAX};
+  if (!PeriodMicroseconds)
+    return;
+  // In this order, since a cancellation may be on its way.
+  KernelAction Old{};
+  sys(SYS_rt_sigaction, SampleSignal, 0, &Old, sizeof Own.Mask);
+  if (Old.Handler == onSignal)
+    return;
+  LibcAction = Old;
+  sys(SYS_rt_sigaction, SampleSignal, &Own, 0, sizeof Own.Mask);
+}
+
+} // namespace instr::rt

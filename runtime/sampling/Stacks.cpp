@@ -1,0 +1,122 @@
+#include "runtime/sampling/Stacks.h"
+
+#include "runtime/core/Process.h"
+#include "runtime/core/Regions.h"
+#include "runtime/dispatch/AddressMap.h"
+#include "runtime/dispatch/Loader.h"
+
+#include <sys/prctl.h>
+
+namespace instr::rt {
+
+namespace {
+
+struct Place {
+  Module *Owner;
+  FrameRule Rule;
+  /// The id is good only in that `Generation`.
+  uint32_t Location, DefinedIn;
+};
+AddressMap<Place> Places;
+/// For all code that is in no module, such as a JIT compiler's.
+Place Nowhere;
+
+Place &placeOf(uintptr_t Address) {
+  if (Place *Known = Places.find(Address))
+    return *Known;
+  const Critical Guard;
+  Module *Owner = findModule(reinterpret_cast<void *>(Address));
+  Place *New = Owner ? Places.find(Address) : &Nowhere;
+  if (New)
+    return *New;
+  New = static_cast<Place *>(allocateForever(sizeof(Place)));
+  if (!New)
+    return Nowhere;
+  *New = {Owner, FrameRule::at(Address)};
+  Places.insert(Address, New);
+  return *New;
+}
+
+uint32_t idOf(Place &At, uintptr_t Address) {
+  if (__atomic_load_n(&At.DefinedIn, __ATOMIC_ACQUIRE) == Generation)
+    return At.Location;
+  static uint32_t Count, CountedIn;
+  const Critical Guard;
+  if (At.DefinedIn != Generation && openProcess()) {
+    Count = CountedIn == Generation ? Count + 1 : 1;
+    CountedIn = Generation;
+    At.Location = Count;
+    define(abi::LocationDef{Count, moduleId(At.Owner),
+                            At.Owner ? Address - At.Owner->Bias : 0});
+    __atomic_store_n(&At.DefinedIn, Generation, __ATOMIC_RELEASE);
+  }
+  return isRecording() ? At.Location : 0;
+}
+
+bool liesIn(uintptr_t Address, auto *Begin, auto *End) {
+  return Address >= reinterpret_cast<uintptr_t>(Begin) &&
+         Address < reinterpret_cast<uintptr_t>(End);
+}
+
+} // namespace
+
+Module *moduleOfCode(uintptr_t Address) { return placeOf(Address).Owner; }
+uint32_t locationOf(uintptr_t Address) {
+  return idOf(placeOf(Address), Address);
+}
+
+void takeStack(Registers From, bool Interrupted, CallStack &Into) {
+  StackReader Memory(From.Sp);
+  Into.Size = 0;
+  // A return address may lie past its function's end, so the byte before it
+  // counts.
+  bool IsExact = true;
+  for (unsigned Step = 0;
+       Into.Size < abi::DeepestStack && Step < 2 * abi::DeepestStack; ++Step) {
+    const uintptr_t Address = From.Ip - !IsExact;
+    Place &At = placeOf(Address);
+    if (!isInCore(reinterpret_cast<void *>(Address)) || (Interrupted && !Step))
+      Into.Locations[Into.Size++] = idOf(At, Address);
+    else if (liesIn(Address, instrTrampoline, instrTrampolineEnd) ||
+             liesIn(Address, instrCallWithWords, instrCallWithWordsEnd))
+      Into.Locations[Into.Size++] = abi::RecordedCall;
+    IsExact = At.Rule.From == FrameRule::InSignalFrame;
+    if (!At.Rule.step(From, Memory))
+      return;
+  }
+}
+
+void writeStack(Recorder &Out, const CallStack &Stack) {
+  CallStack &Last = ownStacks().Written;
+  uint32_t Kept = 0;
+  while (Kept < std::min(Last.Size, Stack.Size) &&
+         Last.Locations[Last.Size - 1 - Kept] ==
+             Stack.Locations[Stack.Size - 1 - Kept])
+    ++Kept;
+  if (Kept == Last.Size && Kept == Stack.Size)
+    return;
+  do {
+    uint64_t Values[abi::MaxFields] = {Kept};
+    size_t Count = 1;
+    while (Count < abi::MaxFields && Kept < Stack.Size)
+      Values[Count++] = Stack.Locations[Stack.Size - ++Kept];
+    Out.write(abi::EventKind::Stack, Fields(Values, Count));
+  } while (Kept < Stack.Size);
+  Last.Size = Stack.Size;
+  std::copy_n(Stack.Locations, Stack.Size, Last.Locations);
+}
+
+void noteThreadName() {
+  char Name[sizeof ownStacks().Name] = {};
+  sys(SYS_prctl, PR_GET_NAME, Name);
+  if (std::ranges::equal(Name, ownStacks().Name))
+    return;
+  std::ranges::copy(Name, ownStacks().Name);
+  define(abi::ThreadNameDef{InstrThread.Index, Name});
+}
+
+void forgetPlacesOf(const Module &M) {
+  Places.eraseIf([&](const Place &At) { return At.Owner == &M; });
+}
+
+} // namespace instr::rt

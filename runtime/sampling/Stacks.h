@@ -1,0 +1,50 @@
+// Takes a thread's call stack and writes it, for samples and waits. All of this
+// may run in a signal handler.
+#ifndef INSTR_RUNTIME_SAMPLING_STACKS_H
+#define INSTR_RUNTIME_SAMPLING_STACKS_H
+
+#include "abi/Definitions.h"
+#include "runtime/core/Modules.h"
+#include "runtime/core/Recorder.h"
+#include "runtime/sampling/x86_64/FrameRule.h"
+
+namespace instr::rt {
+
+/// Locations, innermost first.
+struct CallStack {
+  uint32_t Size, Locations[abi::DeepestStack];
+};
+
+/// What lies in a thread's `Scratch`.
+struct ThreadStacks {
+  /// The last that its file has; one that a wait is taking; and one that a
+  /// sample has taken.
+  CallStack Written, OfWait, OfSample;
+  /// Not 0 while that sample waits to be written.
+  uint64_t SampleMicroseconds, SampleTicks;
+  char Name[16];
+};
+static_assert(sizeof(ThreadStacks) <= ScratchSize);
+/// Only for a thread that is open.
+inline ThreadStacks &ownStacks() {
+  return *static_cast<ThreadStacks *>(InstrThread.Scratch);
+}
+
+/// Leaves out the runtime's own frames, unless it is `Interrupted` in one.
+void takeStack(Registers From, bool Interrupted, CallStack &Into);
+/// As its difference from the last one.
+void writeStack(Recorder &Out, const CallStack &Stack);
+/// Tells the trace if the thread's name has changed.
+void noteThreadName();
+
+/// These two are quick after their first call for an address.
+Module *moduleOfCode(uintptr_t Address);
+/// 0 if recording has stopped.
+uint32_t locationOf(uintptr_t Address);
+
+/// The module has been unloaded. Needs a `Critical`.
+void forgetPlacesOf(const Module &M);
+
+} // namespace instr::rt
+
+#endif

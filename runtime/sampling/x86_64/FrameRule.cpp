@@ -1,0 +1,275 @@
+#include "runtime/sampling/x86_64/FrameRule.h"
+
+#include "abi/Events.h"
+#include "runtime/core/System.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <dlfcn.h>
+#include <span>
+
+namespace instr::rt {
+
+namespace {
+
+enum DwarfRegister : uint8_t { Rbp = 6, Rsp = 7, ReturnAddress = 16 };
+/// Four bytes, signed, from the field itself or from the index's header.
+enum PointerEncoding : uint8_t {
+  Relative4 = 0x1b,
+  Unsigned4 = 0x03,
+  FromHeader4 = 0x3b
+};
+
+struct Bytes {
+  const uint8_t *Next, *End;
+  template <class T> T fixed() {
+    Next += sizeof(T);
+    return Next <= End ? abi::getRaw<T>(Next - sizeof(T)) : T();
+  }
+  uint64_t number(bool IsSigned = false) {
+    uint64_t Value = 0;
+    for (unsigned Shift = 0; Next < End && Shift < 57;) {
+      const uint8_t Byte = *Next++;
+      Value |= uint64_t{Byte & 0x7fU} << Shift;
+      Shift += 7;
+      if (Byte < 0x80)
+        return IsSigned && Byte & 0x40 ? Value | UINT64_MAX << Shift : Value;
+    }
+    return Value;
+  }
+  int32_t signedNumber() { return static_cast<int32_t>(number(true)); }
+  Bytes take(uint64_t Size) {
+    const uint8_t *First = std::min(Next, End);
+    Next = First + std::min<uint64_t>(Size, End - First);
+    return {First, Next};
+  }
+  static Bytes entryAt(const uint8_t *Start) {
+    return {Start + 4, Start + 4 + abi::getRaw<uint32_t>(Start)};
+  }
+};
+
+/// The frame entry that may cover the address, by the module's sorted index.
+const uint8_t *findEntry(uintptr_t Address) {
+  dl_find_object Found{};
+  if (_dl_find_object(reinterpret_cast<void *>(Address), &Found) != 0 ||
+      !Found.dlfo_eh_frame)
+    return nullptr;
+  const auto *Header = static_cast<const uint8_t *>(Found.dlfo_eh_frame);
+  if (Header[0] != 1 || Header[1] != Relative4 || Header[2] != Unsigned4 ||
+      Header[3] != FromHeader4)
+    return nullptr;
+  struct Row {
+    int32_t Start, Entry;
+  };
+  const std::span Rows(reinterpret_cast<const Row *>(Header + 12),
+                       abi::getRaw<uint32_t>(Header + 8));
+  const auto After = std::ranges::upper_bound(
+      Rows,
+      static_cast<intptr_t>(Address - reinterpret_cast<uintptr_t>(Header)), {},
+      [](const Row &R) -> intptr_t { return R.Start; });
+  return After == Rows.begin() ? nullptr : Header + After[-1].Entry;
+}
+
+/// Runs call frame instructions up to an address.
+class Interpreter {
+public:
+  Interpreter(uintptr_t Start, uintptr_t Wanted, uint64_t CodeUnit,
+              int32_t DataUnit)
+      : At(Start), Wanted(Wanted), CodeUnit(CodeUnit), DataUnit(DataUnit) {}
+
+  void run(Bytes In) {
+    while (In.Next < In.End && At <= Wanted && !Failed)
+      execute(In);
+  }
+  FrameRule result() const { return Failed || !HasCaller ? FrameRule() : Rule; }
+
+private:
+  void setBase(uint64_t Register) {
+    Rule.From = Register == Rsp   ? FrameRule::FromSp
+                : Register == Rbp ? FrameRule::FromBp
+                                  : FrameRule::Unknown;
+  }
+  void save(uint64_t Register, FrameRule::Saved Where, int32_t Offset) {
+    if (Register == Rbp) {
+      Rule.Bp = Where;
+      Rule.BpOffset = Offset;
+    }
+    if (Register == ReturnAddress)
+      HasCaller = Where == FrameRule::NearCaller && Offset == -8;
+  }
+
+  /// Of all expressions, compilers and linkers write only these: for a
+  /// realigned stack, and for the PLT.
+  void setBaseBy(Bytes Expression) {
+    constexpr uint8_t PlusRbp = 0x76, PlusRsp = 0x77, Dereference = 0x06,
+                      PlusRip = 0x80;
+    const auto First = Expression.fixed<uint8_t>();
+    Rule.Offset = Expression.signedNumber();
+    const auto Second = Expression.fixed<uint8_t>();
+    Rule.From = First == PlusRbp && Second == Dereference &&
+                        Expression.Next == Expression.End
+                    ? FrameRule::StoredAtBp
+                : First == PlusRsp && Second == PlusRip ? FrameRule::InPlt
+                                                        : FrameRule::Unknown;
+  }
+
+  void execute(Bytes &In) {
+    const auto Code = In.fixed<uint8_t>();
+    const auto Factored = [&](bool IsSigned) {
+      return static_cast<int32_t>(In.number(IsSigned)) * DataUnit;
+    };
+    // These name a register first.
+    constexpr uint32_t OnRegister = 1 << 5 | 1 << 6 | 1 << 7 | 1 << 8 | 1 << 9 |
+                                    1 << 12 | 1 << 13 | 1 << 16 | 1 << 17 |
+                                    1 << 18 | 1 << 20 | 1 << 21 | 1 << 22;
+    const uint64_t Operand = Code >= 0x40                          ? Code & 0x3f
+                             : Code < 32 && OnRegister >> Code & 1 ? In.number()
+                                                                   : 0;
+    switch (Code >= 0x40 ? Code & 0xc0 : Code) {
+    case 0x00:
+      break;
+    case 0x40:
+      At += Operand * CodeUnit;
+      break;
+    case 0x02:
+      At += In.fixed<uint8_t>() * CodeUnit;
+      break;
+    case 0x03:
+      At += In.fixed<uint16_t>() * CodeUnit;
+      break;
+    case 0x04:
+      At += In.fixed<uint32_t>() * CodeUnit;
+      break;
+    case 0x80:
+    case 0x05:
+    case 0x11: // offset
+      return save(Operand, FrameRule::NearCaller, Factored(Code == 0x11));
+    case 0xc0:
+    case 0x06: // restore
+      return Operand == ReturnAddress ? save(Operand, FrameRule::NearCaller, -8)
+                                      : save(Operand, FrameRule::Kept, 0);
+    case 0x09:
+    case 0x14:
+    case 0x15: // in a register, or a value
+      In.number();
+      [[fallthrough]];
+    case 0x07:
+    case 0x08: // undefined, or the same
+      return save(Operand, FrameRule::Kept, 0);
+    case 0x0a:
+      Failed = Depth == std::size(Remembered);
+      if (!Failed)
+        Remembered[Depth++] = Rule;
+      break;
+    case 0x0b:
+      Failed = !Depth;
+      if (!Failed)
+        Rule = Remembered[--Depth];
+      break;
+    case 0x0c:
+    case 0x12: // the base and its offset
+      setBase(Operand);
+      [[fallthrough]];
+    case 0x0e:
+    case 0x13:
+      Rule.Offset =
+          Code >= 0x12 ? Factored(true) : static_cast<int32_t>(In.number());
+      break;
+    case 0x0d:
+      return setBase(Operand);
+    case 0x0f:
+      return setBaseBy(In.take(In.number()));
+    case 0x10:
+    case 0x16: { // a register by an expression
+      Bytes Expression = In.take(In.number());
+      const bool IsNearBp = Code == 0x10 && Expression.fixed<uint8_t>() == 0x76;
+      return save(Operand, IsNearBp ? FrameRule::NearBp : FrameRule::Kept,
+                  Expression.signedNumber());
+    }
+    case 0x2e:
+      In.number();
+      break; // the size of arguments
+    default:
+      Failed = true;
+    }
+  }
+
+  uintptr_t At;
+  const uintptr_t Wanted;
+  const uint64_t CodeUnit;
+  const int32_t DataUnit;
+  FrameRule Rule, Remembered[8];
+  size_t Depth = 0;
+  bool HasCaller = false, Failed = false;
+};
+
+} // namespace
+
+FrameRule FrameRule::at(uintptr_t Address) {
+  const uint8_t *Start = findEntry(Address);
+  if (!Start)
+    return {};
+  Bytes Entry = Bytes::entryAt(Start);
+  Bytes Common = Bytes::entryAt(Start + 4 - Entry.fixed<uint32_t>());
+  Common.fixed<uint32_t>();
+  Common.fixed<uint8_t>();
+  const std::string_view Letters(reinterpret_cast<const char *>(Common.Next));
+  Common.take(Letters.size() + 1);
+  const uint64_t CodeUnit = Common.number();
+  const int32_t DataUnit = Common.signedNumber();
+  Common.number();
+  // The encoding of addresses is the last byte of what the letters add.
+  const Bytes Added =
+      Common.take(Letters.starts_with('z') ? Common.number() : 0);
+  const bool IsSignalFrame = Letters.ends_with("RS");
+  if (!(IsSignalFrame || Letters.ends_with('R')) || Added.Next == Added.End ||
+      Added.End[-1] != Relative4)
+    return {};
+  const auto Field = reinterpret_cast<uintptr_t>(Entry.Next);
+  const uintptr_t First = Field + Entry.fixed<int32_t>();
+  if (Address - First >= Entry.fixed<uint32_t>())
+    return {};
+  if (IsSignalFrame)
+    return {InSignalFrame};
+  Entry.take(Entry.number());
+  Interpreter Machine(First, Address, CodeUnit, DataUnit);
+  Machine.run(Common);
+  Machine.run(Entry);
+  return Machine.result();
+}
+
+bool StackReader::read(uintptr_t Address, uintptr_t &Value) {
+  if (Address % sizeof Value || Address < PageSize)
+    return false;
+  // The kernel reads the mask before it finds the request senseless.
+  if (Address / PageSize != Known &&
+      sys(SYS_rt_sigprocmask, -1, Address, 0, 8) != -EINVAL)
+    return false;
+  Known = Address / PageSize;
+  Value = *reinterpret_cast<const uintptr_t *>(Address);
+  return true;
+}
+
+bool FrameRule::step(Registers &Frame, StackReader &Stack) const {
+  if (From == InSignalFrame) {
+    const uintptr_t Saved = Frame.Sp + offsetof(ucontext_t, uc_mcontext.gregs);
+    return Stack.read(Saved + sizeof(greg_t) * REG_RBP, Frame.Bp) &&
+           Stack.read(Saved + sizeof(greg_t) * REG_RSP, Frame.Sp) &&
+           Stack.read(Saved + sizeof(greg_t) * REG_RIP, Frame.Ip);
+  }
+  uintptr_t Caller =
+      (From == FromBp || From == StoredAtBp ? Frame.Bp : Frame.Sp) + Offset;
+  // A PLT entry has pushed a word by its last instruction.
+  if (From == InPlt && (Frame.Ip & 15) >= 11)
+    Caller += 8;
+  if (From == Unknown || (From == StoredAtBp && !Stack.read(Caller, Caller)) ||
+      Caller <= Frame.Sp)
+    return false;
+  if (Bp != Kept &&
+      !Stack.read((Bp == NearBp ? Frame.Bp : Caller) + BpOffset, Frame.Bp))
+    return false;
+  Frame.Sp = Caller;
+  return Stack.read(Caller - 8, Frame.Ip) && Frame.Ip;
+}
+
+} // namespace instr::rt

@@ -1,0 +1,27 @@
+"""expect.py REPORT-ARGUMENTS... -- EXPRESSION...
+
+Requires that each expression holds of a report's JSON. `row(key=value, ...)` is its one
+row with those values, in the table `table` if given, and `near(a, b)` allows 15%.
+"""
+import json
+import subprocess
+import sys
+
+at = sys.argv.index("--")
+text = subprocess.check_output(["instr", "report", *sys.argv[1:at], "--format=json"])
+report = json.loads(text)
+
+
+def row(table="rows", **wanted):
+    found = [each for each in report[table] if wanted.items() <= each.items()]
+    assert len(found) == 1, f"{len(found)} rows have {wanted}:\n{text.decode()}"
+    return found[0]
+
+
+def near(value, expected, share=0.15):
+    return abs(value - expected) <= share * expected
+
+
+for expression in sys.argv[at + 1 :]:
+    if not eval(expression, {**report, "row": row, "near": near}):
+        sys.exit(f"{text.decode()}\nnot so: {expression}")
