@@ -14,8 +14,8 @@ endfunction()
 instr_driver_library(instr-driver instr-analysis)
 
 add_executable(instr
-  Check.cpp Doctor.cpp Dump.cpp Export.cpp Main.cpp Operands.cpp Report.cpp
-  Run.cpp Wrap.cpp run/Child.cpp run/TraceFolder.cpp)
+  Check.cpp Diff.cpp Doctor.cpp Dump.cpp Export.cpp Main.cpp Operands.cpp Report.cpp
+  Output.cpp Run.cpp Wrap.cpp run/Child.cpp run/TraceFolder.cpp)
 target_link_libraries(instr PRIVATE instr-driver ${CMAKE_DL_LIBS})
 target_compile_definitions(instr PRIVATE "INSTR_LLVM_FOUND=${versions}")
 

@@ -10,6 +10,7 @@ namespace instr {
 /// Each returns the exit status, or throws.
 int runCommand(const Words &Given);
 int reportCommand(const Words &Given);
+int diffCommand(const Words &Given);
 int dumpCommand(const Words &Given);
 int checkCommand(const Words &Given);
 int exportCommand(const Words &Given);

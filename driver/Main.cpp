@@ -14,6 +14,7 @@ struct Command {
 constexpr Command Commands[] = {
     {"run", "record a command", runCommand},
     {"report", "say where the time went", reportCommand},
+    {"diff", "say what changed between two runs", diffCommand},
     {"export", "write a trace as OTF2", exportCommand},
     {"dump", "print every event", dumpCommand},
     {"check", "say whether a trace is whole, cut short or damaged",

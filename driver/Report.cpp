@@ -1,42 +1,13 @@
 // `instr report`: builds a view and renders it.
-#include "analysis/render/Render.h"
 #include "analysis/views/Views.h"
 #include "driver/Commands.h"
+#include "driver/Output.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 namespace instr {
 
 namespace {
-
-enum Format : uint8_t { Text, Csv, Json };
-
-bool localeIsUtf8() {
-  for (const char *Name : {"LC_ALL", "LC_CTYPE", "LANG"})
-    if (const std::string Locale = environment(Name); !Locale.empty())
-      return strcasestr(Locale.c_str(), "utf-8") ||
-             strcasestr(Locale.c_str(), "utf8");
-  return false;
-}
-
-TextStyle styleFor(bool IsStdout) {
-  TextStyle Style;
-  Style.Unicode = localeIsUtf8();
-  const bool IsTerminal = IsStdout && isatty(STDOUT_FILENO);
-  Style.Colour = IsTerminal && environment("NO_COLOR").empty() &&
-                 environment("TERM") != "dumb";
-  winsize Window{};
-  if (const size_t Columns =
-          strtoul(environment("COLUMNS").c_str(), nullptr, 10))
-    Style.Width = Columns;
-  else if (IsTerminal && ioctl(STDOUT_FILENO, TIOCGWINSZ, &Window) == 0 &&
-           Window.ws_col)
-    Style.Width = Window.ws_col;
-  return Style;
-}
 
 /// Takes the view from the front of `Operands`, if it is there.
 const View &takeView(Words &Operands) {
@@ -111,9 +82,7 @@ std::vector<Option> viewOptions(ViewRequest &Into) {
 
 int reportCommand(const Words &Given) {
   ViewRequest Request;
-  size_t As = Text;
-  std::optional<size_t> Top;
-  std::string Output;
+  Output To;
   Syntax S{"instr report [VIEW] [DIR] [OPTIONS]",
            "Reports on the trace in DIR, or on the newest one here.\n\nViews:",
            selectionOptions(Request.Only),
@@ -122,38 +91,18 @@ int reportCommand(const Words &Given) {
            "  instr report calltree instr-003 --format json -o tree.json"};
   for (const View &V : allViews())
     S.About += fmt::format("\n  {:13} {}", V.Name, V.Help);
-  S.Options.insert(
-      S.Options.begin(),
-      {{"format", "text|csv|json", "default text",
-        [&](auto &Value) { As = parseChoice(Value, {"text", "csv", "json"}); }},
-       {"output", "FILE", "write there instead of to stdout",
-        [&](auto &Value) { Output = Value; }, 'o'},
-       {"top", "N", "at most N rows; 0 for all, which CSV and JSON default to",
-        [&](auto &Value) { Top = parseCount(Value); }}});
+  const std::vector<Option> Own = To.options();
+  S.Options.insert(S.Options.begin(), Own.begin(), Own.end());
   std::ranges::move(viewOptions(Request), std::back_inserter(S.Options));
   Words Operands = parseArguments(S, Given);
   const View &V = takeView(Operands);
-  const bool IsSummary = &V == &allViews().front();
-  if (const size_t Rows =
-          Top.value_or(As == Text || IsSummary ? V.TextRows : 0))
-    Request.Top = Rows;
+  Request.Top = To.top(V.TextRows, /*Always=*/&V == &allViews().front());
 
   const Trace T = openOperand(Operands, Request.SearchDirs);
   Survey Run;
   const Report R = buildReport(V, T, Request, Run);
-  const bool IsStdout = Output.empty() || Output == "-";
-  const std::string Rendered = As == Text  ? renderText(R, styleFor(IsStdout))
-                               : As == Csv ? renderCsv(R)
-                                           : renderJson(R);
-  if (IsStdout)
-    fwrite(Rendered.data(), 1, Rendered.size(), stdout);
-  else if (const int Failure = writeFile(Output, Rendered, O_TRUNC))
-    throw Error("cannot write '{}': {}", Output, strerror(Failure));
-  if (As != Csv)
+  if (!To.write(R))
     warnOfFaults(Run);
-  else
-    for (const std::string &Note : R.Notes)
-      say("note: " + Note);
   return 0;
 }
 

@@ -36,6 +36,16 @@ public:
     F.Anchor = Found->Anchor;
   }
 
+  /// Through functions that are not recorded, which get nodes of their own.
+  void descendThrough(const std::vector<uint32_t> &Sites, Frame &F) {
+    const uint32_t Own = F.Site;
+    for (const uint32_t SiteId : Sites) {
+      F.Site = SiteId;
+      descend(F);
+    }
+    F.Site = Own;
+  }
+
 private:
   struct Edge {
     uint64_t Key = UINT64_MAX;

@@ -71,17 +71,4 @@ std::vector<const CodePoint::Scope *> userCallers(const Trace &T,
   return Found;
 }
 
-uint32_t nearestFunction(const Trace &T, const ThreadState &S, size_t Depth) {
-  for (size_t I = std::min(Depth, S.Stack.size()); I-- > 1;) {
-    const Frame &F = S.Stack[I];
-    if (F.Is == Frame::Kind::Plain && !T.Sites[F.Site].IsSystem)
-      return F.Site;
-    // What lies below a task or a worker's part has not called it.
-    if (F.Is == Frame::Kind::Task || F.Is >= Frame::Kind::Fork)
-      if (F.Is != Frame::Kind::EndBarrier)
-        return F.Site;
-  }
-  return None;
-}
-
 } // namespace instr

@@ -21,10 +21,6 @@ std::vector<const CodePoint::Scope *> userCallers(const Trace &T,
 /// Null if the point is wholly the system's.
 const CodePoint::Scope *userScopeOf(const Trace &T, uint32_t Point);
 
-/// The site of the innermost recorded function of the user's, or else of a
-/// construct, at or below `Depth`; or `None`.
-uint32_t nearestFunction(const Trace &T, const ThreadState &S, size_t Depth);
-
 } // namespace instr
 
 #endif

@@ -56,16 +56,6 @@ public:
   std::vector<Time> CpuByThread;
 
 private:
-  /// Through the functions in `Path`, which get nodes of their own.
-  void descendPath(Frame &F) {
-    const uint32_t Own = F.Site;
-    for (const uint32_t SiteId : Path) {
-      F.Site = SiteId;
-      Tree.descend(F);
-    }
-    F.Site = Own;
-  }
-
   /// A wait has its call stack, so it hangs from the user's function that
   /// really made it.
   [[gnu::noinline]] void descendToWait(const ThreadState &S, Frame &F) {
@@ -73,7 +63,7 @@ private:
     How.ChargesUser = true;
     How.Inlined = Only.Inlined;
     unrecordedCalls(T, S, S.Stack.size(), How, Path);
-    descendPath(F);
+    Tree.descendThrough(Path, F);
   }
 
   void addSample(const ThreadState &S, Time When, Time Weight) {
@@ -88,7 +78,7 @@ private:
     else if (F.Site == None ||
              categoryOf(T.regionOf(F.Site)) == Category::Compute)
       unrecordedCalls(T, S, S.Stack.size(), Only, Path);
-    descendPath(F);
+    Tree.descendThrough(Path, F);
     CpuByThread[S.Info->Number] += Weight;
     Tree.Nodes[F.Node].Cpu += Weight;
     if (F.Node != Recorded) {

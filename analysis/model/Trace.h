@@ -35,6 +35,8 @@ struct Site {
   std::string Position;
   /// Of a function: it is a part of the system's libraries or headers.
   bool IsSystem = false;
+  /// For an API call: the function that makes it, if known.
+  std::string Caller;
   /// For a construct: equal for those in one function.
   uint32_t Function = 0;
   /// For a parallel region, the site of the barrier that ends it.

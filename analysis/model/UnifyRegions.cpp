@@ -124,6 +124,7 @@ uint32_t RegionUnifier::createSite(const abi::RegionDef &Def,
   New.Position =
       describeCall(At, describePosition(At, New.Module, Def.Address));
 
+  New.Caller = demangle(At.Symbol.substr(0, At.Symbol.find('.')));
   const std::string Symbol(Def.Name);
   if (Def.Purpose == Role::Kernel || Def.Purpose == Role::Range ||
       Def.Purpose == Role::Value)

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <fmt/core.h>
 #include <sstream>
+#include <utility>
 
 namespace instr {
 
@@ -46,6 +47,8 @@ std::string formatCell(const Cell &Value, Unit Holds, const TextStyle &Style) {
   if (const auto *Real = std::get_if<double>(&Value))
     return Holds == Unit::Seconds ? formatSeconds(*Real)
            : Holds == Unit::Bar   ? drawBar(*Real, Style)
+           : Holds == Unit::Change
+               ? (*Real < 0 ? "-" : "+") + formatSeconds(std::abs(*Real))
            : Holds == Unit::Real  ? fmt::format("{:.6g}", *Real)
            : Holds == Unit::Ratio ? fmt::format("{:.2f}", *Real)
                                   : fmt::format("{:.1f}%", 100 * *Real);
@@ -223,8 +226,8 @@ std::string renderFacts(const std::vector<Fact> &Facts,
   return Out;
 }
 
-std::string renderNote(const std::string &Note, const TextStyle &Style) {
-  const std::string Label = "Note:";
+std::string renderNote(const std::string &Note, const TextStyle &Style,
+                       const std::string &Label = "Note:") {
   std::string Out = paint(Style, Yellow, Label);
   size_t Used = Label.size();
   std::istringstream Words(printable(Note));
@@ -248,9 +251,15 @@ std::string renderText(const Report &R, const TextStyle &Style) {
   };
   AddBlock(renderFacts(R.Facts, Style));
   AddBlock(renderHeatMap(R.Matrix, Style));
-  for (const Table &T : R.Tables)
+  std::string Findings;
+  for (size_t I = 0; I < R.Findings.size(); ++I)
+    Findings += (I ? "" : paint(Style, Bold, "Findings") + "\n") +
+                renderNote(R.Findings[I], Style, fmt::format("  {}.", I + 1));
+  for (const Table &T : R.Tables) {
     if (T.InText && !T.Rows.empty())
       AddBlock(renderTable(T, Style));
+    AddBlock(std::exchange(Findings, ""));
+  }
   std::string Notes;
   for (const std::string &Note : R.Notes)
     Notes += renderNote(Note, Style);

@@ -23,6 +23,8 @@ enum class Unit : uint8_t {
   Number,
   Count,
   Seconds,
+  /// Seconds more or fewer.
+  Change,
   Bytes,
   /// A real number without a unit.
   Ratio,
@@ -84,6 +86,8 @@ struct Report {
   std::vector<Fact> Facts;
   HeatMap Matrix;
   std::vector<Table> Tables;
+  /// For text only: sentences to number, after the first table.
+  std::vector<std::string> Findings;
   std::vector<std::string> Notes;
   /// For text only: what to type next.
   std::string Hint;

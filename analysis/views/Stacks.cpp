@@ -1,4 +1,5 @@
 // The `stacks` view: where each thread is at the end of the trace, or at --to.
+#include "analysis/model/Deadlock.h"
 #include "analysis/model/Replay.h"
 #include "analysis/model/Waits.h"
 #include "analysis/views/Views.h"
@@ -16,15 +17,29 @@ struct ThreadStack {
   /// How long the innermost frame has been open.
   Time Open;
   std::vector<Wait> Waits;
+  uint32_t Holder = None;
 };
 
 class StackTaker final : public Visitor {
 public:
   StackTaker(const Trace &T, const Process &P, const Selection &Only)
-      : P(P), Only(Only), Waits(T, P) {}
+      : P(P), Only(Only), Waits(T, P), Awaited(P.Threads.size()) {}
 
   void event(const ThreadState &S, const abi::Event &E, Time) override {
     Waits.add(S, E);
+    if (E.Kind == abi::EventKind::Blocked)
+      Awaited[S.Info->Number] = {
+          S.Stack.back().Entered,
+          P.Objects[E[abi::field::Blocked::Object]].Address,
+          E[abi::field::Blocked::HolderTid]};
+    else if (E.Kind == abi::EventKind::Acquire)
+      Holders[E[0]] = S.Info->Number;
+    else if (E.Kind == abi::EventKind::Release)
+      Holders.erase(E[0]);
+    else if (E.Kind == abi::EventKind::Wake)
+      // It has changed hands since those that still wait have asked who has it.
+      for (Object &Each : Awaited)
+        Each.HolderTid = Each.Address == E[0] ? 0 : Each.HolderTid;
   }
 
   void endProcess(const std::vector<const ThreadState *> &Threads,
@@ -36,6 +51,14 @@ public:
       ThreadStack &New = Found.emplace_back(
           ThreadStack{P.Rank, S->Info->Number, {}, 0, Waits.of(*S)});
       addPath(Threads, *S, S->Stack.size(), New.Sites);
+      if (const Object &For = Awaited[S->Info->Number];
+          S->Stack.size() > 1 && For.Since == S->Stack.back().Entered) {
+        const auto Holder =
+            std::ranges::find(P.Threads, For.HolderTid, &Thread::Tid);
+        New.Holder = Holder != P.Threads.end()       ? Holder->Number
+                     : Holders.contains(For.Address) ? Holders[For.Address]
+                                                     : None;
+      }
       New.Open = End - std::max(S->Stack.back().Entered, P.Start);
     }
   }
@@ -63,6 +86,14 @@ private:
   const Process &P;
   const Selection &Only;
   WaitTracker Waits;
+  struct Object {
+    Time Since = UINT64_MAX;
+    uint64_t Address = 0, HolderTid = 0;
+  };
+  /// By thread: the last that it waited for. And by address, the threads that
+  /// hold OpenMP's locks.
+  std::vector<Object> Awaited;
+  std::unordered_map<uint64_t, uint32_t> Holders;
 };
 
 /// "ranks 0-3, thread 0", for each set of threads that ranks have in the group.
@@ -156,6 +187,50 @@ Table waitsTable(const Trace &T, const std::vector<ThreadStack> &Stacks) {
   return Out;
 }
 
+void addCycle(Report &R, const Trace &T,
+              const std::vector<ThreadStack> &Stacks) {
+  std::vector<BlockedThread> Blocked;
+  for (const ThreadStack &S : Stacks)
+    if (!S.Sites.empty() && (!S.Waits.empty() || S.Holder != None))
+      Blocked.push_back(
+          {{S.Rank, S.Thread}, S.Sites.back(), S.Waits, S.Holder});
+  Table Out{"cycle",
+            "",
+            {{"rank", "", Unit::Number},
+             {"thread", "", Unit::Number},
+             {"function", ""}},
+            {},
+            false};
+  const std::vector<const BlockedThread *> Cycle = findCycle(T, Blocked);
+  const auto Name = [&](const BlockedThread &Of) {
+    return T.Processes.size() == 1
+               ? fmt::format("thread {}", Of.Where.Thread)
+               : fmt::format("rank {}{}", Of.Where.Rank,
+                             Of.Where.Thread
+                                 ? fmt::format(" thread {}", Of.Where.Thread)
+                                 : "");
+  };
+  std::vector<std::string> Steps;
+  constexpr size_t MostSteps = 8;
+  for (size_t I = 0; I < Cycle.size(); ++I) {
+    const std::string &Call = T.regionOf(Cycle[I]->Site).Name;
+    Out.Rows.push_back({{uint64_t{Cycle[I]->Where.Rank},
+                         uint64_t{Cycle[I]->Where.Thread}, Call}});
+    if (I <= MostSteps)
+      Steps.push_back(I == MostSteps
+                          ? "and so on"
+                          : fmt::format("{} waits in {} for {}",
+                                        Name(*Cycle[I]), Call,
+                                        Name(*Cycle[(I + 1) % Cycle.size()])));
+  }
+  // A job that runs well is in such a state for moments.
+  if (!Cycle.empty())
+    R.Notes.push_back(fmt::format(
+        "There is a cycle of waits, which is a deadlock if it lasts: {}.",
+        fmt::join(Steps, "; ")));
+  R.Tables.push_back(std::move(Out));
+}
+
 std::vector<ThreadStack> takeStacks(const Trace &T, const Selection &Only,
                                     Survey &Run) {
   std::vector<ThreadStack> Stacks;
@@ -218,6 +293,7 @@ Report stacksView(const Trace &T, const ViewRequest &Request, Survey &Run) {
   for (size_t I = 0; I < std::min(Groups.size(), Request.Top); ++I)
     R.Tables.push_back(drawGroup(T, Groups[I]));
   keepTop(R, R.Tables.emplace_back(waitsTable(T, Stacks)), Request.Top);
+  addCycle(R, T, Stacks);
   if (Groups.size() > Request.Top)
     R.Notes.push_back(
         fmt::format("These are the first {} of {} different stacks; "

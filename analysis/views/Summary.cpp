@@ -1,6 +1,7 @@
 // The `summary` view: the run on one screen.
 #include "analysis/model/Names.h"
-#include "analysis/views/Views.h"
+#include "analysis/render/Format.h"
+#include "analysis/views/Diagnosis.h"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -27,26 +28,61 @@ std::vector<Fact> describeRun(const Trace &T, const Profile &P) {
       "{}{} with {} on {}", counted(Ranks, T.MpiRanks ? "rank" : "process"),
       Helpers ? " and " + counted(Helpers, "helper process") : "",
       counted(Threads, "thread"), counted(Hosts.size(), "host"));
-  return {
-      {{"command", "Command"}, quoteForShell(T.Run.Command)},
-      {{"wall_s", "Run time", Unit::Seconds}, seconds(P.Run.End)},
-      {{"", "Ran as"}, Size},
-      {{"ranks", ""}, Ranks},
-      {{"threads", ""}, Threads},
-      {{"hosts", ""}, uint64_t{Hosts.size()}},
-      {{"messages", Sent.Count ? "Messages" : "", Unit::Count}, Sent.Count},
-      {{"message_bytes", Sent.Count ? "Sent" : "", Unit::Bytes}, Sent.Bytes},
-      {{"events", "Events", Unit::Count}, P.Run.Events},
-      {{"trace_bytes", "Trace size", Unit::Bytes}, T.Bytes}};
+  return {{{"command", "Command"}, quoteForShell(T.Run.Command)},
+          {{"wall_s", "Run time", Unit::Seconds}, seconds(P.Run.End)},
+          {{"", "Ran as"}, Size},
+          {{"ranks", ""}, Ranks},
+          {{"threads", ""}, Threads},
+          {{"hosts", ""}, uint64_t{Hosts.size()}},
+          {{"", Sent.Count ? "Messages" : ""},
+           fmt::format("{} with {}", formatCount(Sent.Count),
+                       formatBytes(Sent.Bytes))},
+          {{"messages", ""}, Sent.Count},
+          {{"message_bytes", ""}, Sent.Bytes},
+          {{"events", ""}, P.Run.Events},
+          {{"trace_bytes", ""}, T.Bytes}};
 }
 
-Table categoriesTable(const Profile &P) {
-  constexpr std::array<std::pair<const char *, const char *>, CategoryCount>
+/// From what an event and a sample cost on a typical machine.
+Time estimateOverhead(const Profile &P) {
+  constexpr Time PerEvent = 15, SamplingShare = 500;
+  return P.Run.Events * PerEvent + P.Cpu / SamplingShare;
+}
+
+void addDiagnosis(Report &R, const Trace &T, const Profile &P,
+                  const Diagnosis &D) {
+  const auto Metrics = efficiencyOf(T, D);
+  if (!Metrics.empty())
+    R.Facts.insert(
+        R.Facts.end(),
+        {{{"parallel_efficiency", ""}, Metrics[0].second},
+         {{"", D.Threads.size() > 1 ? "Efficiency" : ""},
+          fmt::format("{:.0f}%: load balance {:.0f}%, communication {:.0f}%",
+                      100 * Metrics[0].second, 100 * Metrics[1].second,
+                      100 * Metrics[2].second)}});
+  const Time Overhead = estimateOverhead(P);
+  R.Facts.insert(
+      R.Facts.end(),
+      {{{"overhead_s", ""}, seconds(Overhead)},
+       {{"", "Recorded"},
+        fmt::format("{} events in {}, at an estimated cost of {:.1f}%",
+                    formatCount(P.Run.Events), formatBytes(T.Bytes),
+                    100 * shareOf(Overhead, P.total()))}});
+  for (const Row &Each : R.Tables.emplace_back(findingsOf(T, D)).Rows)
+    R.Findings.push_back(fmt::format("{}. See `{}`.",
+                                     std::get<std::string>(Each.Cells.front()),
+                                     std::get<std::string>(Each.Cells.back())));
+}
+
+/// `Idle` is the time of OpenMP's workers outside their regions.
+Table categoriesTable(const Profile &P, const Spread &Idle) {
+  constexpr std::array<std::pair<const char *, const char *>, CategoryCount + 1>
       Names{{{"compute", "Compute"},
              {"mpi", "MPI"},
              {"openmp", "OpenMP waits"},
              {"cuda", "CUDA calls"},
-             {"locks", "Locks and waits"}}};
+             {"locks", "Locks and waits"},
+             {"idle", "Idle threads"}}};
   Table Out{"rows",
             "Where the time went, summed over threads",
             {{"category", ""},
@@ -56,11 +92,11 @@ Table categoriesTable(const Profile &P) {
              {"", "", Unit::Bar, 3}},
             {}};
   addSpreadColumns(Out, "", P);
-  for (size_t I = 0; I < CategoryCount; ++I) {
-    const Spread &Times = P.Categories[I];
+  for (size_t I = 0; I < Names.size(); ++I) {
+    const Spread &Times = I < CategoryCount ? P.Categories[I] : Idle;
     if (!Times.sum())
       continue;
-    const double Share = shareOf(Times.sum(), P.total());
+    const double Share = shareOf(Times.sum(), P.total() + Idle.sum());
     Row &New = Out.Rows.emplace_back();
     New.Cells = {Names[I].first, Names[I].second, seconds(Times.sum()), Share,
                  Share};
@@ -76,7 +112,16 @@ Report summaryView(const Trace &T, const ViewRequest &Request, Survey &Run) {
   Run = P.Run;
   Report R;
   R.Facts = describeRun(T, P);
-  R.Tables.push_back(categoriesTable(P));
+  const Diagnosis D = diagnose(T, Request.Only);
+  std::map<uint32_t, Time> IdleByRank;
+  for (const WaitGroup &G : D.Groups)
+    if (G.Kind == WaitKind::IdleThreads)
+      IdleByRank[G.Rank] += G.Total;
+  Spread Idle;
+  for (const auto &[Rank, Spent] : IdleByRank)
+    Idle.add(Spent, !T.MpiRanks || Rank < T.MpiRanks);
+  R.Tables.push_back(categoriesTable(P, Idle));
+  addDiagnosis(R, T, P, D);
   Table &Top = R.Tables.emplace_back(hotspotsTable(T, P));
   Top.Key = "hotspots";
   Top.Rows.resize(std::min(Top.Rows.size(), Request.Top));
@@ -87,7 +132,8 @@ Report summaryView(const Trace &T, const ViewRequest &Request, Survey &Run) {
   };
   if (!Top.Rows.empty())
     R.Hint = fmt::format(
-        "More: instr report hotspots | calltree{}{}{}{}{}",
+        "More: instr report hotspots | calltree{}{}{}{}{}{}",
+        D.Threads.size() > 1 ? " | waitstates | critical-path" : "",
         P.MpiBySite.empty() ? "" : " | mpi | messages",
         Has(abi::Role::Parallel) ? " | openmp" : "",
         Has(abi::Role::Task) ? " | tasks" : "",

@@ -6,7 +6,8 @@ namespace instr {
 
 std::span<const View> allViews() {
   static constexpr View Views[] = {
-      {"summary", "the run, where its time went, and the top functions", 8,
+      {"summary",
+       "the run, where its time went, what to fix, and the top functions", 5,
        summaryView},
       {"hotspots", "functions, API calls and constructs by their own time", 25,
        hotspotsView},
@@ -20,6 +21,13 @@ std::span<const View> allViews() {
        10, locksView},
       {"concurrency", "time by the number of threads that were running", 0,
        concurrencyView},
+      {"waitstates", "who waited where, for whom, and what that one was doing",
+       15, waitStatesView},
+      {"critical-path", "the work that decides the run's length", 15,
+       criticalPathView},
+      {"efficiency",
+       "load balance and communication efficiency, by the POP model", 0,
+       efficiencyView},
       {"mpi", "MPI by function, category and call site, and message sizes", 12,
        mpiView},
       {"messages", "point-to-point messages between ranks", 40, messagesView},

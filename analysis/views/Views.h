@@ -51,8 +51,8 @@ Report buildReport(const View &V, const Trace &T, const ViewRequest &Request,
                    Survey &Run);
 
 ViewBuilder summaryView, hotspotsView, callTreeView, mpiView, messagesView,
-    openmpView, tasksView, sourceView, locksView, concurrencyView, cudaView,
-    countersView, stacksView;
+    openmpView, tasksView, waitStatesView, criticalPathView, efficiencyView,
+    sourceView, locksView, concurrencyView, cudaView, countersView, stacksView;
 
 // For the views' own use.
 

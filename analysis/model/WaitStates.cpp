@@ -1,0 +1,151 @@
+#include "analysis/model/WaitStates.h"
+
+#include "analysis/model/CallTree.h"
+#include "analysis/model/Callers.h"
+#include "analysis/model/MpiWaits.h"
+#include "analysis/model/Replay.h"
+#include "analysis/model/ThreadWaits.h"
+
+#include <mutex>
+
+namespace instr {
+
+namespace {
+
+class WaitFinder final : public Visitor {
+public:
+  static constexpr Interleaving Orders = Interleaving::Calls;
+
+  WaitFinder(const Trace &T, const Process &P, const Selection &Only,
+             RankWaits &Into)
+      : Mpi(T, P, Into), Threads(T, P, Only, Into), T(T), P(P), Into(Into) {}
+
+  void enter(const ThreadState &S, Frame &F, bool, Time Now) override {
+    const bool IsPlain = F.Is == Frame::Kind::Plain;
+    if (P.UsesOpenMP || S.Stack.back().Is != Frame::Kind::Plain)
+      Threads.charge(S, S.Stack.back(), Now, /*Leaves=*/false);
+    if (!IsPlain)
+      Threads.enter(S, F, Now);
+    if (!IsPlain && T.regionOf(F.Site).Model == abi::Paradigm::Threads) {
+      Selection How;
+      How.ChargesUser = true;
+      unrecordedCalls(T, S, S.Stack.size(), How, Path);
+      Tree.descendThrough(Path, F);
+    }
+    Tree.descend(F);
+  }
+
+  void leave(const ThreadState &S, const Frame &F, Time Now) override {
+    if (P.UsesOpenMP || F.Is != Frame::Kind::Plain)
+      Threads.charge(S, F, Now, /*Leaves=*/true);
+    if (F.Is == Frame::Kind::Call)
+      Mpi.leave(S, F, Now);
+  }
+
+  void event(const ThreadState &S, const abi::Event &E, Time Now) override {
+    Mpi.event(S, E);
+    Threads.event(S, E, Now);
+  }
+  void task(const ThreadState &S, const Task &Of, TaskStep Step,
+            Time Now) override {
+    Threads.task(S, Of, Step, Now);
+  }
+  void teamBegin(const ThreadState &S, const Team &Of, Time Now) override {
+    Threads.teamBegin(S, Of, Now);
+  }
+  void endThread(const ThreadState &S, Time Now) override {
+    if (S.Info->IsMain)
+      Threads.charge(S, S.Stack.back(), Now, /*Leaves=*/true);
+    Threads.endThread(S, Now);
+  }
+
+  void endProcess(const std::vector<const ThreadState *> &Alive,
+                  Time) override {
+    Mpi.endProcess(Alive);
+    // A process that exits does so on its main thread; one that was cut short
+    // ends where it was last at work.
+    Time Latest = 0;
+    for (const ThreadState *S : Alive)
+      if (S && P.How != Ending::Exited && S->Stack.size() > 1 &&
+          S->Stack.back().Is != Frame::Kind::Call &&
+          S->Stack.back().Is != Frame::Kind::EndBarrier && S->Last >= Latest) {
+        Latest = S->Last;
+        Into.LastThread = S->Info->Number;
+      }
+  }
+
+  CallTree Tree;
+  MpiCollector Mpi;
+  ThreadWaits Threads;
+
+private:
+  const Trace &T;
+  const Process &P;
+  RankWaits &Into;
+  std::vector<uint32_t> Path;
+};
+
+} // namespace
+
+const char *nameOf(WaitKind Kind) {
+  constexpr const char *Names[] = {"late_sender",         "late_receiver",
+                                   "wait_at_barrier",     "wait_at_nxn",
+                                   "late_broadcast",      "early_reduce",
+                                   "early_scan",          "wait_at_finalize",
+                                   "wait_at_nonblocking", "wait_at_fence",
+                                   "wait_at_window",      "late_post",
+                                   "early_wait",          "omp_barrier",
+                                   "omp_taskwait",        "lock_contention",
+                                   "wait_for_thread",     "wait_for_device",
+                                   "idle_threads",        "start"};
+  return Names[static_cast<int>(Kind)];
+}
+
+std::vector<uint32_t> WaitStates::pathOf(const WaitState &W) const {
+  const std::vector<PathNode> &Nodes = Ranks[W.Where.Rank].Paths;
+  std::vector<uint32_t> Path;
+  for (uint32_t Node = W.Path; Node; Node = Nodes[Node].Parent)
+    Path.push_back(Nodes[Node].Site);
+  std::ranges::reverse(Path);
+  return Path;
+}
+
+std::string functionOf(const Trace &T, const std::vector<uint32_t> &Path) {
+  // The call knows its function even if that is not recorded.
+  if (!Path.empty())
+    if (const Site &Call = T.Sites[Path.back()];
+        !Call.Caller.empty() && !Call.Caller.starts_with("std::"))
+      return Call.Caller;
+  for (auto Next = Path.rbegin(); Next != Path.rend(); ++Next)
+    if (T.regionOf(*Next).Purpose == abi::Role::Function &&
+        !T.Sites[*Next].IsSystem)
+      return T.regionOf(*Next).Name;
+  return "";
+}
+
+WaitStates findWaitStates(const Trace &T, const Selection &Only) {
+  WaitStates All;
+  All.Ranks.resize(T.Ranks);
+  MpiOperations Operations;
+  std::vector<std::vector<MpiCall>> Calls(T.Ranks);
+  std::vector<std::vector<std::pair<uint32_t, Wait>>> Stuck(T.Ranks);
+  std::mutex Merging;
+  All.Run = survey(T, {}, [&](const Process &P) {
+    RankWaits &Own = All.Ranks[P.Rank];
+    WaitFinder Finder(T, P, Only, Own);
+    ReplayResult Result = replay(T, P, Finder);
+    Finder.Threads.finish();
+    Own.End = Result.End;
+    for (const CallTree::Node &N : Finder.Tree.Nodes)
+      Own.Paths.push_back({N.Site, N.Parent});
+    Calls[P.Rank] = std::move(Finder.Mpi.Calls);
+    Stuck[P.Rank] = std::move(Finder.Mpi.Stuck);
+    const std::lock_guard Guard(Merging);
+    Operations.merge(Finder.Mpi.Operations);
+    return Result;
+  });
+  matchMpi(T, Operations, Calls, Stuck, All);
+  return All;
+}
+
+} // namespace instr

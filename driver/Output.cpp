@@ -1,0 +1,74 @@
+#include "driver/Output.h"
+
+#include "analysis/render/Render.h"
+#include "driver/support/System.h"
+
+#include <cstring>
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+namespace instr {
+
+namespace {
+
+enum Format : uint8_t { Text, Csv, Json };
+
+bool localeIsUtf8() {
+  for (const char *Name : {"LC_ALL", "LC_CTYPE", "LANG"})
+    if (const std::string Locale = environment(Name); !Locale.empty())
+      return strcasestr(Locale.c_str(), "utf-8") ||
+             strcasestr(Locale.c_str(), "utf8");
+  return false;
+}
+
+TextStyle styleFor(bool IsStdout) {
+  TextStyle Style;
+  Style.Unicode = localeIsUtf8();
+  const bool IsTerminal = IsStdout && isatty(STDOUT_FILENO);
+  Style.Colour = IsTerminal && environment("NO_COLOR").empty() &&
+                 environment("TERM") != "dumb";
+  winsize Window{};
+  if (const size_t Columns =
+          strtoul(environment("COLUMNS").c_str(), nullptr, 10))
+    Style.Width = Columns;
+  else if (IsTerminal && ioctl(STDOUT_FILENO, TIOCGWINSZ, &Window) == 0 &&
+           Window.ws_col)
+    Style.Width = Window.ws_col;
+  return Style;
+}
+
+} // namespace
+
+std::vector<Option> Output::options() {
+  return {{"format", "text|csv|json", "default text",
+           [this](auto &Value) {
+             As = parseChoice(Value, {"text", "csv", "json"});
+           }},
+          {"output", "FILE", "write there instead of to stdout",
+           [this](auto &Value) { File = Value; }, 'o'},
+          {"top", "N",
+           "at most N rows; 0 for all, which CSV and JSON default to",
+           [this](auto &Value) { Top = parseCount(Value); }}};
+}
+
+size_t Output::top(size_t TextRows, bool Always) const {
+  const size_t Rows = Top.value_or(As == Text || Always ? TextRows : 0);
+  return Rows ? Rows : SIZE_MAX;
+}
+
+bool Output::write(const Report &R) const {
+  const bool IsStdout = File.empty() || File == "-";
+  const std::string Rendered = As == Text  ? renderText(R, styleFor(IsStdout))
+                               : As == Csv ? renderCsv(R)
+                                           : renderJson(R);
+  if (IsStdout)
+    fwrite(Rendered.data(), 1, Rendered.size(), stdout);
+  else if (const int Failure = writeFile(File, Rendered, O_TRUNC))
+    throw Error("cannot write '{}': {}", File, strerror(Failure));
+  for (size_t I = 0; As == Csv && I < R.Notes.size(); ++I)
+    say("note: " + R.Notes[I]);
+  return As == Csv;
+}
+
+} // namespace instr

@@ -1,0 +1,29 @@
+// The options and the writing of the commands that yield a report.
+#ifndef INSTR_DRIVER_OUTPUT_H
+#define INSTR_DRIVER_OUTPUT_H
+
+#include "analysis/views/Report.h"
+#include "driver/support/Arguments.h"
+
+#include <optional>
+
+namespace instr {
+
+class Output {
+public:
+  std::vector<Option> options();
+  /// The rows to give, where text has `TextRows` unless --top says otherwise;
+  /// and other formats too, if `Always`.
+  size_t top(size_t TextRows, bool Always = false) const;
+  /// Returns whether the notes went to stderr.
+  bool write(const Report &R) const;
+
+private:
+  size_t As = 0;
+  std::optional<size_t> Top;
+  std::string File;
+};
+
+} // namespace instr
+
+#endif
