@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
-project(instr VERSION 0.1.0 LANGUAGES C CXX ASM)
+project(instr VERSION 0.1.0 LANGUAGES C CXX ASM
+  DESCRIPTION "shows where a parallel program's time goes")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -17,17 +18,15 @@ option(INSTR_TESTS "Build the tests" ON)
 add_compile_options(-Wall -Wextra $<$<BOOL:${INSTR_WERROR}>:-Werror>)
 add_compile_definitions(INSTR_VERSION="${PROJECT_VERSION}")
 
-# The commands find everything else relative to themselves.
-set(INSTR_BIN_DIR ${PROJECT_BINARY_DIR}/bin)
-set(INSTR_RUNTIME_DIR ${PROJECT_BINARY_DIR}/lib/instr)
-
 include(cmake/Dependencies.cmake)
+include(cmake/Ship.cmake)
 
 add_subdirectory(abi)
 add_subdirectory(pass)
 add_subdirectory(runtime)
 add_subdirectory(analysis)
 add_subdirectory(driver)
+include(cmake/Install.cmake)
 if(INSTR_TESTS)
   enable_testing()
   add_subdirectory(test)

@@ -16,6 +16,8 @@ instr_driver_library(instr-driver instr-analysis)
 add_executable(instr
   Check.cpp Diff.cpp Doctor.cpp Dump.cpp Export.cpp Main.cpp Operands.cpp Report.cpp
   Output.cpp Run.cpp Wrap.cpp run/Child.cpp run/TraceFolder.cpp)
+target_sources(instr PRIVATE
+  Reference.cpp reference/Completion.cpp reference/Manual.cpp)
 target_link_libraries(instr PRIVATE instr-driver ${CMAKE_DL_LIBS})
 target_compile_definitions(instr PRIVATE "INSTR_LLVM_FOUND=${versions}")
 
@@ -23,10 +25,29 @@ target_compile_definitions(instr PRIVATE "INSTR_LLVM_FOUND=${versions}")
 add_executable(instr-cc wrapper/Main.cpp)
 target_link_libraries(instr-cc PRIVATE instr-driver)
 target_link_options(instr-cc PRIVATE LINKER:--as-needed)
-foreach(name c++ fc mpicc mpicxx mpifort nvcc)
-  add_custom_command(TARGET instr-cc POST_BUILD COMMAND
-    ${CMAKE_COMMAND} -E create_symlink instr-cc ${INSTR_BIN_DIR}/instr-${name})
+instr_ship(instr FOLDER bin)
+instr_ship(instr-cc FOLDER bin)
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS wrapper/Wrappers.h)
+file(READ wrapper/Wrappers.h table)
+string(REGEX MATCHALL "{\"instr-[^\"]+" wrappers "${table}")
+list(TRANSFORM wrappers REPLACE "{\"" "")
+foreach(name IN LISTS wrappers)
+  if(NOT name STREQUAL instr-cc)
+    instr_ship_link(bin/${name} instr-cc)
+  endif()
+  instr_ship_link(share/man/man1/${name}.1 instr.1)
 endforeach()
 
-set_target_properties(instr instr-cc PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${INSTR_BIN_DIR})
+# The program describes itself, from the tables that it runs by.
+function(instr_reference format file)
+  set(path ${PROJECT_BINARY_DIR}/${file})
+  cmake_path(GET file PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+  add_custom_command(TARGET instr POST_BUILD BYPRODUCTS ${path}
+    COMMAND instr reference --format ${format} > ${path} VERBATIM)
+  install(FILES ${path} DESTINATION ${folder})
+endfunction()
+instr_reference(man share/man/man1/instr.1)
+instr_reference(bash share/bash-completion/completions/instr)
+instr_reference(markdown share/doc/instr/reference.md)

@@ -16,6 +16,10 @@ int checkCommand(const Words &Given);
 int exportCommand(const Words &Given);
 int wrapCommand(const Words &Given);
 int doctorCommand(const Words &Given);
+int referenceCommand(const Words &Given);
+
+/// The syntax of that subcommand, or for "" of `instr` itself.
+Syntax syntaxOf(const std::string &Command);
 
 /// Opens the one trace in `Operands`, or the newest here if there is none.
 Trace openOperand(const Words &Operands, const Words &SearchDirs = {});

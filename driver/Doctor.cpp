@@ -169,7 +169,8 @@ int doctorCommand(const Words &Given) {
       "Says what works on this machine, what does not, and the remedy.\n"
       "Exits with 1 if no compiler works.",
       {},
-      ""};
+      "  instr doctor\n"
+      "  srun -n 1 instr doctor"};
   if (!parseArguments(S, Given).empty())
     throw UsageError("instr doctor takes no arguments");
   Trials Try;

@@ -22,19 +22,22 @@ constexpr Command Commands[] = {
     {"wrap", "compile with instrumentation, using any compiler", wrapCommand},
     {"doctor", "say what works on this machine, and what to do if not",
      doctorCommand},
+    {"reference", "list every command, option and recorded API function",
+     referenceCommand},
 };
 
 Syntax mainSyntax() {
   Syntax S{"instr COMMAND [OPTIONS]",
-           "Shows where a parallel program's time goes.\n\nCommands:",
+           "Shows where a parallel program's time goes.",
            {},
            "  instr-mpicc -O2 -fopenmp app.c -o app\n"
            "  instr run -- mpirun -np 4 ./app\n"
            "  instr report\n\n"
            "`instr COMMAND --help` explains a command.",
-           true};
+           true,
+           "Commands"};
   for (const Command &C : Commands)
-    S.About += fmt::format("\n  {:8} {}", C.Name, C.Help);
+    S.Keywords.push_back({C.Name, C.Help});
   return S;
 }
 
@@ -49,7 +52,7 @@ const Command &findCommand(const std::string &Name) {
                    nearest(Name, Known));
 }
 
-int dispatch(Words Given, std::string &Chosen) {
+int runOrExplain(Words Given, std::string &Chosen) try {
   if (!Given.empty() && Given[0] == "help") {
     Given.erase(Given.begin());
     Given.emplace_back("--help");
@@ -60,13 +63,31 @@ int dispatch(Words Given, std::string &Chosen) {
         "a command is needed, such as `instr run` or `instr report`");
   const Command &C = findCommand(Given[0]);
   Chosen = Given[0];
-  const int Status = C.Run({Given.begin() + 1, Given.end()});
+  return C.Run({Given.begin() + 1, Given.end()});
+} catch (const HelpWanted &Help) {
+  fmt::print("{}", helpText(Help.Of));
+  return 0;
+}
+
+int dispatch(const Words &Given, std::string &Chosen) {
+  const int Status = runOrExplain(Given, Chosen);
   if (fflush(stdout) != 0 || ferror(stdout))
     throw Error("cannot write the output: {}", strerror(errno));
   return Status;
 }
 
 } // namespace
+
+Syntax syntaxOf(const std::string &Command) {
+  if (Command.empty())
+    return mainSyntax();
+  try {
+    findCommand(Command).Run({"--help"});
+  } catch (const HelpWanted &Help) {
+    return Help.Of;
+  }
+  throw Error("`instr {}` has no help", Command);
+}
 
 } // namespace instr
 

@@ -84,13 +84,14 @@ int reportCommand(const Words &Given) {
   ViewRequest Request;
   Output To;
   Syntax S{"instr report [VIEW] [DIR] [OPTIONS]",
-           "Reports on the trace in DIR, or on the newest one here.\n\nViews:",
+           "Reports on the trace in DIR, or on the newest one here.",
            selectionOptions(Request.Only),
            "  instr report\n"
            "  instr report hotspots --rank 0 --from 2.5\n"
            "  instr report calltree instr-003 --format json -o tree.json"};
+  S.KeywordsTitle = "Views";
   for (const View &V : allViews())
-    S.About += fmt::format("\n  {:13} {}", V.Name, V.Help);
+    S.Keywords.push_back({V.Name, V.Help});
   const std::vector<Option> Own = To.options();
   S.Options.insert(S.Options.begin(), Own.begin(), Own.end());
   std::ranges::move(viewOptions(Request), std::back_inserter(S.Options));

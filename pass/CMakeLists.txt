@@ -15,9 +15,8 @@ foreach(major IN LISTS INSTR_LLVM_FOUND)
   target_compile_definitions(${target} PRIVATE
     LLVM_DISABLE_ABI_BREAKING_CHECKS_ENFORCING=1)
   target_link_options(${target} PRIVATE LINKER:-z,lazy)
-  set_target_properties(${target} PROPERTIES
-    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
-    OUTPUT_NAME instr-${major})
+  instr_ship(${target} FOLDER lib)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME instr-${major})
   if(major EQUAL INSTR_LLVM_MAIN)
     set_target_properties(${target} PROPERTIES OUTPUT_NAME instr)
   else()

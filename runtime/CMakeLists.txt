@@ -13,10 +13,8 @@ function(instr_runtime_library target)
   target_link_options(${target} PRIVATE
     LINKER:-z,now,-z,defs,-z,nodelete,--as-needed,--exclude-libs,ALL
     LINKER:-Bsymbolic-functions)
-  set_target_properties(${target} PROPERTIES
-    LINKER_LANGUAGE C
-    LIBRARY_OUTPUT_DIRECTORY ${INSTR_RUNTIME_DIR}
-    BUILD_RPATH_USE_ORIGIN ON)
+  set_target_properties(${target} PROPERTIES LINKER_LANGUAGE C)
+  instr_ship(${target})
 endfunction()
 
 instr_runtime_library(instr-runtime
@@ -76,6 +74,7 @@ foreach(abi IN LISTS INSTR_MPI_FOUND)
   target_link_libraries(instr-${name} PRIVATE ${INSTR_${abi}_LIB})
   # The interposers define the same names, which would make the library seem unused.
   target_link_options(instr-${name} PRIVATE LINKER:--no-as-needed)
+  instr_ship_as_optional(instr-${name})
   # The linter reads the first copy alone.
   list(FIND INSTR_MPI_FOUND ${abi} position)
   if(position)
@@ -101,8 +100,7 @@ if(INSTR_PAPI_FOUND)
   instr_runtime_library(instr-papi counters/Papi.cpp)
   target_link_libraries(instr-papi PRIVATE instr-runtime)
   add_executable(instr-counters counters/Check.cpp)
-  set_target_properties(instr-counters PROPERTIES
-    RUNTIME_OUTPUT_DIRECTORY ${INSTR_RUNTIME_DIR})
+  instr_ship(instr-counters)
   foreach(target instr-papi instr-counters)
     target_include_directories(${target} SYSTEM PRIVATE ${PAPI_INCLUDE_DIR})
     target_link_libraries(${target} PRIVATE instr-abi ${PAPI_LIBRARY})
@@ -110,5 +108,8 @@ if(INSTR_PAPI_FOUND)
 endif()
 
 foreach(name instr.h instr.f90)
-  configure_file(include/instr/${name} ${PROJECT_BINARY_DIR}/include/instr/${name} COPYONLY)
+  # The second folder has nothing else, so it is safe to put on any search path.
+  foreach(folder include lib/instr/include)
+    instr_ship_file(include/instr/${name} ${folder}/instr/${name} COPYONLY)
+  endforeach()
 endforeach()

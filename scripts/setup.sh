@@ -23,8 +23,15 @@ install_packages() {
 			missing+=("$package")
 	done
 	((${#missing[@]})) || return 0
+	if ((EUID != 0)); then
+		as_root=(sudo)
+		if ! command -v sudo >/dev/null || ! sudo true; then
+			echo "Packages are missing, and you cannot use sudo. Have root run:" >&2
+			echo "  apt-get install --no-install-recommends ${missing[*]}" >&2
+			return 1
+		fi
+	fi
 	echo "Installing ${missing[*]}" >&2
-	((EUID == 0)) || as_root=(sudo)
 	"${as_root[@]}" apt-get update -qq
 	"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
 		apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null

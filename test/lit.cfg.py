@@ -53,7 +53,8 @@ config.environment.update(
 features = config.available_features
 features.update(name for name in config.mpi_found if name)
 features.update(f"llvm{major}" for major in config.llvm_folders)
-for program in ["gfortran", "ccache", "libtoolize", "clang-14"]:
+programs = "gfortran ccache libtoolize clang-14 git man pkg-config dpkg-shlibdeps"
+for program in programs.split():
     if shutil.which(program, path=path):
         features.add(program)
 if config.has_flang:

@@ -10,20 +10,6 @@ namespace instr {
 
 namespace {
 
-void printHelp(const Syntax &S) {
-  fmt::print("Usage: {}\n\n{}\n\nOptions:\n", S.Usage, S.About);
-  for (const Option &O : S.Options)
-    fmt::print("  {:26} {}\n",
-               fmt::format("{}--{} {}",
-                           O.Letter ? fmt::format("-{}, ", O.Letter) : "",
-                           O.Name, O.Value),
-               O.Help);
-  fmt::print("  {:26} show this help\n  {:26} show the version\n", "-h, --help",
-             "--version");
-  if (!S.Examples.empty())
-    fmt::print("\nExamples:\n{}\n", S.Examples);
-}
-
 const Option &findOption(const Syntax &S, const std::string &Spelling) {
   Words Known{"--help"};
   for (const Option &O : S.Options) {
@@ -59,6 +45,33 @@ uint64_t parseQuantity(const std::string &Text,
 
 } // namespace
 
+std::string spell(const Option &O) {
+  return fmt::format("{}--{}{}{}",
+                     O.Letter ? fmt::format("-{}, ", O.Letter) : "", O.Name,
+                     O.Value.empty() ? "" : " ", O.Value);
+}
+
+std::vector<Option> commonOptions() {
+  return {{"help", "", "show this help", {}, 'h'},
+          {"version", "", "show the version", {}}};
+}
+
+std::string helpText(const Syntax &S) {
+  std::string Text = fmt::format("Usage: {}\n\n{}\n", S.Usage, S.About);
+  size_t Width = 0;
+  for (const Keyword &K : S.Keywords)
+    Width = std::max(Width, K.Name.size());
+  if (Width)
+    Text += fmt::format("\n{}:\n", S.KeywordsTitle);
+  for (const Keyword &K : S.Keywords)
+    Text += fmt::format("  {:{}}  {}\n", K.Name, Width, K.Help);
+  Text += "\nOptions:\n";
+  for (const std::vector<Option> &Options : {S.Options, commonOptions()})
+    for (const Option &O : Options)
+      Text += fmt::format("  {:26} {}\n", spell(O), O.Help);
+  return fmt::format("{}\nExamples:\n{}\n", Text, S.Examples);
+}
+
 void applyOption(const Option &O, std::string_view Spelling,
                  const std::string &Value) {
   try {
@@ -81,10 +94,8 @@ Words parseArguments(const Syntax &S, const Words &Given) {
       Rest.push_back(Word);
       continue;
     }
-    if (Word == "-h" || Word == "--help") {
-      printHelp(S);
-      exit(0);
-    }
+    if (Word == "-h" || Word == "--help")
+      throw HelpWanted{S};
     if (Word == "--version") {
       fmt::print("instr " INSTR_VERSION "\n");
       exit(0);

@@ -29,16 +29,34 @@ struct Option {
   char Letter = 0;
 };
 
+/// A word that the first operand may be: a command, or a view.
+struct Keyword {
+  std::string Name, Help;
+};
+
 struct Syntax {
   std::string Usage, About;
   std::vector<Option> Options;
   std::string Examples;
   /// The first word that is no option begins another program's command line.
   bool EndsWithCommand = false;
+  std::string KeywordsTitle{};
+  std::vector<Keyword> Keywords{};
 };
 
-/// Applies the options and returns the other words. Prints the help or the
-/// version and exits, if asked to.
+/// Thrown at `--help`, which is thus also how the manual learns a command's
+/// syntax. Its options can no longer be set.
+struct HelpWanted {
+  Syntax Of;
+};
+std::string helpText(const Syntax &S);
+/// Such as "-o, --output DIR".
+std::string spell(const Option &O);
+/// --help and --version.
+std::vector<Option> commonOptions();
+
+/// Applies the options and returns the other words. Prints the version and
+/// exits, if asked to.
 Words parseArguments(const Syntax &S, const Words &Given);
 
 /// Applies `O`, naming it as `Spelling` if the value is wrong.

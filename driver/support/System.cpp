@@ -117,6 +117,8 @@ fs::path runtimeLibrary() {
   return binFolder().parent_path() / "lib/instr/libinstr-runtime.so";
 }
 
+fs::path includeFolder() { return runtimeLibrary().parent_path() / "include"; }
+
 fs::path pluginFor(unsigned Major) {
   const fs::path Plugin =
       binFolder().parent_path() / "lib" /

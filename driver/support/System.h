@@ -38,6 +38,9 @@ int writeFile(const std::filesystem::path &Path, std::string_view Text,
 /// These are found relative to the running program, so the tree can be moved.
 std::filesystem::path binFolder();
 std::filesystem::path runtimeLibrary();
+/// It has instr's headers alone. The prefix's own would bring in whatever else
+/// is installed there, ahead of the system's.
+std::filesystem::path includeFolder();
 /// The plugin for that LLVM version; empty if none was built.
 std::filesystem::path pluginFor(unsigned Major);
 

@@ -2,57 +2,16 @@
 // by.
 #include "driver/wrapper/Compiler.h"
 #include "driver/wrapper/Invocation.h"
-#include "driver/wrapper/Wrap.h"
+#include "driver/wrapper/Wrappers.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 namespace fs = std::filesystem;
 
 namespace instr {
 
 namespace {
-
-struct Wrapper {
-  const char *Name;
-  /// Chooses the compiler, which is otherwise LLVM's `Default`.
-  const char *Variable, *Default;
-  /// The program that calls that compiler, if any, and the variable that
-  /// chooses it.
-  const char *Outer = nullptr, *OuterVariable = nullptr;
-  /// How that program is told the compiler.
-  const char *Passes[2] = {};
-};
-
-/// mpifort keeps its own compiler, which alone can read its `mpi` modules.
-constexpr Wrapper Wrappers[] = {
-    {"instr-cc", "INSTR_CC", "clang"},
-    {"instr-c++", "INSTR_CXX", "clang++"},
-    {"instr-fc", "INSTR_FC", FlangName},
-    {"instr-mpicc",
-     "INSTR_CC",
-     "clang",
-     "mpicc",
-     "INSTR_MPICC",
-     {"OMPI_CC", "MPICH_CC"}},
-    {"instr-mpicxx",
-     "INSTR_CXX",
-     "clang++",
-     "mpicxx",
-     "INSTR_MPICXX",
-     {"OMPI_CXX", "MPICH_CXX"}},
-    {"instr-mpifort",
-     "INSTR_FC",
-     nullptr,
-     "mpifort",
-     "INSTR_MPIFORT",
-     {"OMPI_FC", "MPICH_FC"}},
-    {"instr-nvcc",
-     "INSTR_CXX",
-     "clang++",
-     "nvcc",
-     "INSTR_NVCC",
-     {"NVCC_CCBIN"}},
-};
 
 /// A variable holds a program's path, or a few words such as `ccache gcc`.
 Words commandFrom(const char *Variable) {
@@ -97,6 +56,23 @@ const Wrapper &findWrapper(const std::string &CalledAs) {
               CalledAs);
 }
 
+/// A build system that asks for --help or --version must get the compiler's, so
+/// only a person at a terminal gets ours. Returns whether that is all.
+bool answerPerson(const Wrapper &W, const Words &Given) {
+  if (Given.size() != 1 || !isatty(STDOUT_FILENO))
+    return false;
+  if (Given[0] == "--version")
+    fmt::print("{} " INSTR_VERSION ", over:\n", W.Name);
+  if (Given[0] == "--help")
+    fmt::print("Usage: {0} ARGS...\n\n{0} {1}.\n"
+               "It takes that compiler's arguments, and adds instrumentation.\n"
+               "\nExamples:\n  {0} {2}\n"
+               "  {0} --help | less    # the compiler's own help\n",
+               W.Name, describe(W), W.Example);
+  fflush(stdout);
+  return Given[0] == "--help";
+}
+
 } // namespace
 
 } // namespace instr
@@ -107,7 +83,10 @@ int main(int Count, char **Argv) {
     const Words Given(Argv + 1, Argv + Count);
     if (!Given.empty() && looksLikeCompiler(Given[0]))
       return wrapCompiler(Given);
-    Words Command = commandFor(findWrapper(Argv[0]));
+    const Wrapper &Called = findWrapper(Argv[0]);
+    if (answerPerson(Called, Given))
+      return 0;
+    Words Command = commandFor(Called);
     Command.insert(Command.end(), Given.begin(), Given.end());
     return wrapCompiler(Command);
   } catch (const std::exception &Failure) {

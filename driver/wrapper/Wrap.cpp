@@ -142,7 +142,7 @@ Words instrumentCommand(Words Command) {
       });
   if (C.Is != Family::Unknown && !IsProbe && !Call.has("--")) {
     const auto At = Program - Command.begin();
-    Command.push_back("-I" + (binFolder().parent_path() / "include").string());
+    Command.push_back("-I" + includeFolder().string());
     Program = Command.begin() + At;
   }
   if (!Call.generatesCode())
