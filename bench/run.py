@@ -1,50 +1,13 @@
 #!/usr/bin/env python3
 """Measures what recording costs, as ratios to two clock reads in the same run."""
-import argparse
-import os
 import statistics
-import subprocess
-import tempfile
-import time
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
+from harness import HERE, Bench, run_parts
+
 ROUNDS, CALLS = 15, 2_000_000
 # Between two cores, costs change from moment to moment; so those rounds are short.
 TURNS, TRIPS = 300, 10_000
-
-
-class Bench:
-    def __init__(self, build: Path, work: Path) -> None:
-        self.build, self.work = build, work
-        self.environment = {
-            **os.environ,
-            "PATH": f"{build.resolve() / 'bin'}{os.pathsep}{os.environ['PATH']}",
-            "OMPI_ALLOW_RUN_AS_ROOT": "1",
-            "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-        }
-
-    def run(self, *command: object) -> str:
-        words = [str(word) for word in command]
-        done = subprocess.run(
-            words, cwd=self.work, env=self.environment, capture_output=True, text=True
-        )
-        if done.returncode:
-            raise SystemExit(f"{' '.join(words)} failed:\n{done.stderr}")
-        return done.stdout
-
-    def seconds(self, *command: object) -> float:
-        start = time.perf_counter()
-        self.run(*command)
-        return time.perf_counter() - start
-
-    def rounds(self, *command: object) -> list[list[float]]:
-        """A program's rounds, each a floor and a cost in nanoseconds."""
-        lines = self.run(*command).splitlines()
-        return [[float(word) for word in line.split()] for line in lines]
-
-    def compare(self, title: str, *command: object) -> None:
-        show(title, self.rounds(*command))
 
 
 def show(title: str, rounds: list[list[float]]) -> None:
@@ -56,17 +19,21 @@ def show(title: str, rounds: list[list[float]]) -> None:
     )
 
 
+def compare(bench: Bench, title: str, *command: object) -> None:
+    show(title, bench.rounds(*command))
+
+
 def measure_calls(bench: Bench) -> None:
     bench.run("instr-cc", "-O2", HERE / "Call.c", "-o", "call")
     bench.run("instr", "wrap", "gcc", "-O2", HERE / "Call.c", "-o", "call-gcc")
     record = ["instr", "run", "--functions", "all", "-o"]
-    bench.compare("call, dormant", "./call", ROUNDS, CALLS)
-    bench.compare("call, recorded", *record, "all", "./call", ROUNDS, CALLS)
+    compare(bench, "call, dormant", "./call", ROUNDS, CALLS)
+    compare(bench, "call, recorded", *record, "all", "./call", ROUNDS, CALLS)
     size = sum(path.stat().st_size for path in (bench.work / "all").rglob("*"))
     print(f"{'call, recorded':34} {size / (ROUNDS * CALLS):5.2f} bytes")
-    bench.compare("call, recorded, GCC", *record, "gcc", "./call-gcc", ROUNDS, CALLS)
-    bench.compare(
-        "call, switched off, GCC", "instr", "run", "./call-gcc", ROUNDS, CALLS
+    compare(bench, "call, recorded, GCC", *record, "gcc", "./call-gcc", ROUNDS, CALLS)
+    compare(
+        bench, "call, switched off, GCC", "instr", "run", "./call-gcc", ROUNDS, CALLS
     )
 
     for command in ["report", "hotspots"], ["export", "-o", "otf2"]:
@@ -80,7 +47,7 @@ def measure_messages(bench: Bench) -> None:
         return
     bench.run("instr-mpicc", "-O2", HERE / "Message.c", "-o", "message")
     job = ["mpirun", "-np", "2", "./message", TURNS, TRIPS]
-    bench.compare("8-byte message, added one way", "instr", "run", *job)
+    compare(bench, "8-byte message, added one way", "instr", "run", *job)
 
 
 def measure_openmp(bench: Bench) -> None:
@@ -90,12 +57,12 @@ def measure_openmp(bench: Bench) -> None:
         bench.run("instr", "wrap", *arguments, "openmp")
         for what in "region", "task":
             job = ["./openmp", "./plain.so", what + "s", TURNS, TRIPS]
-            bench.compare(f"empty {what}, added, {library}", "instr", "run", *job)
+            compare(bench, f"empty {what}, added, {library}", "instr", "run", *job)
 
 
 def measure_waits(bench: Bench) -> None:
     bench.run("clang-19", "-O2", HERE / "Lock.c", "-o", "lock")
-    bench.compare("free lock, added", "instr", "run", "./lock", ROUNDS, CALLS)
+    compare(bench, "free lock, added", "instr", "run", "./lock", ROUNDS, CALLS)
     bench.run("clang-19", "-O2", HERE / "Sample.c", "-o", "sample")
     added = [
         float(bench.run("instr", "run", "./sample")) - float(bench.run("./sample"))
@@ -127,16 +94,5 @@ PARTS = {
 }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, default=HERE.parent / "build")
-    parser.add_argument("--only", choices=PARTS, action="append")
-    options = parser.parse_args()
-    for part in options.only or PARTS:
-        # Beside the build, since the temporary folder is often not on a disk.
-        with tempfile.TemporaryDirectory(dir=options.build) as work:
-            PARTS[part](Bench(options.build, Path(work)))
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, PARTS)

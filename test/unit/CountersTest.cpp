@@ -1,7 +1,6 @@
 // Rates, which need a PMU on a real run, on a constructed trace.
-#include "analysis/render/Render.h"
-#include "analysis/views/Views.h"
 #include "test/unit/TraceBuilder.h"
+#include "test/unit/ViewRows.h"
 
 #include <gtest/gtest.h>
 
@@ -17,11 +16,9 @@ TEST(Counters, RatesAppearWithTheirInputs) {
       .event(10, abi::EventKind::Counts, {300, 200, 10, 40, 1})
       .exit(10);
   P.exit(20);
-  Survey Run;
-  const std::string Csv = renderCsv(countersView(B.write(), {}, Run));
-  EXPECT_NE(Csv.find("total_PAPI_L2_DCM,ipc,l1_miss_rate"), std::string::npos)
-      << Csv;
-  EXPECT_NE(Csv.find(",1,1,1.5,0.25"), std::string::npos) << Csv;
+  EXPECT_EQ(rowsOf(B.write(), "counters",
+                   {"total_PAPI_L2_DCM", "ipc", "l1_miss_rate"}),
+            Lines{"1 1.5 0.25"});
 }
 
 } // namespace instr

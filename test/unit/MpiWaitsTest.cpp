@@ -1,0 +1,323 @@
+// Each wait state between ranks, the critical path and the efficiency, exactly, on constructed traces.
+#include "test/unit/TraceBuilder.h"
+#include "test/unit/ViewRows.h"
+
+#include <gtest/gtest.h>
+
+namespace instr {
+
+namespace {
+
+using Op = abi::CollectiveOp;
+using Step = abi::EpochStep;
+
+/// Three ranks, which are in `solve` throughout, and in `work` whenever they are not in MPI.
+struct MpiTrace : testing::Test {
+  using Is = abi::EventKind;
+  static constexpr uint64_t World = 1, Window = 2, FirstGroup = 3;
+  struct Rank {
+    ProcessBuilder &P;
+    ThreadBuilder &Main;
+    uint32_t Work;
+    Time Last = 0;
+
+    Rank &call(const char *Name, Time From, Time To, Is Kind = Is::Exit,
+               std::vector<uint64_t> Fields = {}) {
+      enter(Name, From);
+      if (Kind != Is::Exit)
+        Main.event(Kind == Is::Send || Kind == Is::Post ? From : To, Kind,
+                   std::move(Fields));
+      Main.exit(Last = To);
+      return *this;
+    }
+    ThreadBuilder &enter(std::string_view Name, Time When) {
+      const abi::Role Purpose =
+          Name == "MPI_Init" || Name == "MPI_Finalize" ? abi::Role::Environment
+          : Name == "MPI_Barrier"                      ? abi::Role::Barrier
+                                  : abi::Role::PointToPoint;
+      return Main.call(Last, When, Work)
+          .enter(When, P.region(Name, abi::Paradigm::Mpi, Purpose));
+    }
+    Rank &send(Time From, Time To, uint64_t Peer, uint64_t Tag = 0) {
+      return call("MPI_Send", From, To, Is::Send, {World, Peer, Tag, 8});
+    }
+    Rank &receive(Time From, Time To, uint64_t Peer, uint64_t Tag = 0) {
+      return call("MPI_Recv", From, To, Is::Receive, {World, Peer, Tag, 8});
+    }
+    Rank &meet(Time From, Time To, Op Of, uint64_t RootPlusOne = 0,
+               uint64_t Request = 0) {
+      return call(
+          "MPI_Any", From, To, Is::Collective,
+          {static_cast<uint64_t>(Of), World, RootPlusOne, 0, 0, Request});
+    }
+    /// With the one rank `Peer`, if it is given.
+    Rank &epoch(Time From, Time To, Step Of, int Peer = -1) {
+      return call("MPI_Win_any", From, To, Is::Epoch,
+                  {Window, 0, static_cast<uint64_t>(Of),
+                   Peer < 0 ? 0 : FirstGroup + Peer});
+    }
+  };
+
+  MpiTrace() {
+    for (uint32_t Number = 0; Number < 3; ++Number) {
+      ProcessBuilder &P = B.process();
+      P.rank(Number, 3);
+      abi::CommDef Def;
+      Def.Id = Window;
+      Def.Shape = abi::CommKind::Window;
+      Def.Parent = World;
+      P.define(Def);
+      for (uint32_t Member = 0; Member < 3; ++Member)
+        P.define(abi::CommDef{static_cast<uint32_t>(FirstGroup + Member),
+                              abi::CommKind::Group,
+                              0,
+                              0,
+                              {&Member, 1},
+                              {},
+                              abi::CommOrigin::FromMembers});
+      R.push_back({P, P.thread().enter(0, P.region("solve")),
+                   P.region("work" + std::to_string(Number))});
+    }
+  }
+  Trace finish(Time End = 1000) {
+    for (Rank &Each : R) {
+      Each.Main.call(Each.Last, End, Each.Work).exit(End);
+      Each.P.exit(End);
+    }
+    return B.write();
+  }
+  static Lines waitsOf(const Trace &T, const Selection &Only = {}) {
+    return rowsOf(T, "waitstates",
+                  {"kind", "function", "rank", "wait_s", "caused_by_rank",
+                   "caused_by_function"},
+                  Only);
+  }
+  Lines waits() { return waitsOf(finish()); }
+  void meetAll(Op Of, uint64_t RootPlusOne = 0) {
+    R[0].meet(100, 510, Of, RootPlusOne);
+    R[1].meet(500, 510, Of, RootPlusOne);
+    R[2].meet(300, 510, Of, RootPlusOne);
+  }
+
+  TraceBuilder B;
+  std::deque<Rank> R;
+};
+
+TEST_F(MpiTrace, LateSender) {
+  R[1].receive(100, 420, 0);
+  R[0].send(400, 410, 1);
+  const Trace T = finish();
+  EXPECT_EQ(waitsOf(T), Lines{"late_sender solve 1 300 0 work0"});
+  Selection Only;
+  Only.From = 350;
+  EXPECT_EQ(waitsOf(T, Only), Lines{"late_sender solve 1 50 0 work0"});
+  Only.Ranks = NumberSet::of({0});
+  EXPECT_EQ(waitsOf(T, Only), Lines{});
+}
+
+TEST_F(MpiTrace, LateReceiverOnlyIfTheSendHadToWait) {
+  R[0].send(10, 20, 1).send(100, 420, 1);
+  R[1].receive(50, 60, 0).receive(400, 420, 0);
+  EXPECT_EQ(waits(), Lines{"late_receiver solve 0 300 1 work1"});
+}
+
+TEST_F(MpiTrace, TagsKeepMessagesApart) {
+  R[0].send(100, 101, 1, 7).send(300, 301, 1, 8);
+  R[1].receive(50, 310, 0, 8).receive(320, 330, 0, 7);
+  EXPECT_EQ(waits(), Lines{"late_sender solve 1 250 0 work0"});
+}
+
+TEST_F(MpiTrace, ReceivesMatchInTheOrderOfTheirPosting) {
+  R[0].send(100, 101, 1).send(400, 401, 1);
+  R[1].call("MPI_Irecv", 10, 11, Is::Post, {1, World, 1, 1})
+      .call("MPI_Irecv", 12, 13, Is::Post, {2, World, 1, 1})
+      .call("MPI_Wait", 50, 410, Is::Receive, {World, 0, 0, 8, 2})
+      .call("MPI_Wait", 420, 430, Is::Receive, {World, 0, 0, 8, 1});
+  EXPECT_EQ(waits(), Lines{"late_sender solve 1 350 0 work0"});
+}
+
+TEST_F(MpiTrace, AWaitForSeveralCountsOnceForTheLatest) {
+  R[1].send(300, 301, 0);
+  R[2].send(200, 201, 0);
+  R[0].call("MPI_Irecv", 10, 11, Is::Post, {1, World, 0, 0})
+      .call("MPI_Irecv", 12, 13, Is::Post, {2, World, 0, 0});
+  R[0].enter("MPI_Waitall", 100)
+      .event(310, Is::Receive, {World, 1, 0, 8, 1})
+      .event(310, Is::Receive, {World, 2, 0, 8, 2})
+      .exit(R[0].Last = 310);
+  EXPECT_EQ(waits(), Lines{"late_sender solve 0 200 1 work1"});
+}
+
+TEST_F(MpiTrace, ACancelledSendHasNoPartner) {
+  R[0].call("MPI_Isend", 10, 11, Is::Send, {World, 1, 0, 8, 1})
+      .call("MPI_Wait", 20, 21, Is::Cancelled, {1})
+      .send(300, 301, 1);
+  R[1].receive(100, 310, 0);
+  EXPECT_EQ(waits(), Lines{"late_sender solve 1 200 0 work0"});
+}
+
+TEST_F(MpiTrace, ASendThatIsNeverCompletedStillMatches) {
+  R[0].call("MPI_Isend", 200, 201, Is::Send, {World, 1, 0, 8, 1});
+  R[1].receive(100, 210, 0);
+  EXPECT_EQ(waits(), Lines{"late_sender solve 1 100 0 work0"});
+}
+
+TEST_F(MpiTrace, AProbeWaitsInPlaceOfItsReceive) {
+  R[0].send(300, 301, 1);
+  R[1].call("MPI_Probe", 100, 305).receive(306, 310, 0);
+  EXPECT_EQ(rowsOf(finish(), "waitstates", {"path", "wait_s"}),
+            Lines{"solve/MPI_Probe 200"});
+}
+
+TEST_F(MpiTrace, ThreadsOfOneRankWaitEachForTheirOwn) {
+  const uint32_t Receive =
+      R[1].P.region("MPI_Recv", abi::Paradigm::Mpi, abi::Role::PointToPoint);
+  R[1].P.thread()
+      .enter(0, R[1].P.region("helper"))
+      .enter(50, Receive)
+      .event(610, Is::Receive, {World, 2, 0, 8})
+      .exit(610)
+      .exit(610);
+  R[1].receive(100, 210, 0);
+  R[0].send(200, 201, 1);
+  R[2].send(600, 601, 1);
+  EXPECT_EQ(waits(), (Lines{"late_sender helper 1 550 2 work2",
+                            "late_sender solve 1 100 0 work0"}));
+}
+
+TEST_F(MpiTrace, WaitAtBarrier) {
+  meetAll(Op::Barrier);
+  EXPECT_EQ(waits(), (Lines{"wait_at_barrier solve 0 400 1 work1",
+                            "wait_at_barrier solve 2 200 1 work1"}));
+}
+
+TEST_F(MpiTrace, WaitAtNxN) {
+  meetAll(Op::Allreduce);
+  EXPECT_EQ(waits(), (Lines{"wait_at_nxn solve 0 400 1 work1",
+                            "wait_at_nxn solve 2 200 1 work1"}));
+}
+
+TEST_F(MpiTrace, LateBroadcast) {
+  meetAll(Op::Bcast, 3);
+  EXPECT_EQ(waits(), Lines{"late_broadcast solve 0 200 2 work2"});
+}
+
+TEST_F(MpiTrace, EarlyReduce) {
+  meetAll(Op::Reduce, 3);
+  EXPECT_EQ(waits(), Lines{"early_reduce solve 2 200 1 work1"});
+}
+
+TEST_F(MpiTrace, EarlyScan) {
+  meetAll(Op::Scan);
+  EXPECT_EQ(waits(), Lines{"early_scan solve 2 200 1 work1"});
+}
+
+TEST_F(MpiTrace, WaitAtFinalize) {
+  R[0].call("MPI_Finalize", 100, 900);
+  R[1].call("MPI_Finalize", 800, 900);
+  R[2].call("MPI_Finalize", 800, 900);
+  EXPECT_EQ(waits(), Lines{"wait_at_finalize solve 0 700 2 work2"});
+}
+
+TEST_F(MpiTrace, ANonblockingCollectiveWaitsWhereItIsCompleted) {
+  R[0].meet(10, 11, Op::Allreduce, 0, 1)
+      .call("MPI_Wait", 100, 520, Is::Done, {1});
+  R[1].meet(500, 501, Op::Allreduce, 0, 1)
+      .call("MPI_Wait", 502, 520, Is::Done, {1});
+  R[2].meet(10, 11, Op::Allreduce, 0, 1)
+      .call("MPI_Test", 499, 520, Is::Done, {1});
+  EXPECT_EQ(waits(), Lines{"wait_at_nonblocking solve 0 400 1 work1"});
+}
+
+TEST_F(MpiTrace, WindowsAndFences) {
+  for (const Time Number : {0, 1, 2})
+    R[Number]
+        .call("MPI_Win_create", Number == 2 ? 60 : 50, 70, Is::Open, {Window})
+        .epoch(Number ? 300 : 100, 310, Step::Fence);
+  EXPECT_EQ(waits(), (Lines{"wait_at_fence solve 0 200 2 work2",
+                            "wait_at_window solve 0 10 2 work2",
+                            "wait_at_window solve 1 10 2 work2"}));
+}
+
+TEST_F(MpiTrace, LatePostAndEarlyWait) {
+  R[0].epoch(100, 210, Step::StartAccess, 1).epoch(600, 601, Step::EndAccess);
+  R[1].epoch(200, 201, Step::Expose, 0).epoch(300, 610, Step::EndExposure);
+  EXPECT_EQ(waits(), (Lines{"early_wait solve 1 300 0 work0",
+                            "late_post solve 0 100 1 work1"}));
+}
+
+TEST_F(MpiTrace, ALatePostMayShowAtTheEndOfTheEpoch) {
+  R[0].epoch(100, 101, Step::StartAccess, 1).epoch(150, 410, Step::EndAccess);
+  R[1].epoch(400, 401, Step::Expose, 0).epoch(402, 420, Step::EndExposure);
+  EXPECT_EQ(waits(), Lines{"late_post solve 0 250 1 work1"});
+}
+
+TEST_F(MpiTrace, AKilledRunWaitsUntilItsEnd) {
+  R[0].enter("MPI_Recv", 100)
+      .event(100, Is::Await,
+             {static_cast<uint64_t>(abi::Awaited::Receive), World, 3, 1});
+  R[1].enter("MPI_Barrier", 200)
+      .event(200, Is::Await,
+             {static_cast<uint64_t>(abi::Awaited::Collective), World});
+  R[2].Main.enter(0, R[2].Work);
+  for (Rank &Each : R)
+    Each.Main.event(900, Is::Sample);
+  EXPECT_EQ(waitsOf(B.write()),
+            (Lines{"late_sender solve 0 800 2 work2",
+                   "wait_at_barrier solve 1 700 0 MPI_Recv"}));
+}
+
+TEST_F(MpiTrace, TheCriticalPathFollowsTheCauses) {
+  R[2].send(300, 300, 1);
+  R[1].receive(100, 300, 2).send(700, 700, 0);
+  R[0].receive(50, 700, 1);
+  const Trace T = finish();
+  // The means over three ranks are 350/3, 800/3 and 1000/3.
+  EXPECT_EQ(rowsOf(T, "critical-path", {"name", "time_s", "imbalance_s"}),
+            (Lines{"work1 400 134", "work0 300 184", "work2 300 0"}));
+  EXPECT_EQ(rowsOf(T, "critical-path", {"rank", "time_s"}, {}, "ranks"),
+            (Lines{"1 400", "0 300", "2 300"}));
+}
+
+TEST_F(MpiTrace, EfficiencyIsThatOfTheWindowBetweenInitAndFinalize) {
+  for (const Time Number : {0, 1, 2})
+    R[Number]
+        .call("MPI_Init", 0, 100)
+        .meet(300 + 200 * Number, 900, Op::Barrier)
+        .call("MPI_Finalize", 900, 950);
+  const Trace T = finish();
+  EXPECT_EQ(
+      rowsOf(T, "efficiency", {"metric", "value"}),
+      (Lines{"parallel 0.5", "load_balance 0.6667", "communication 0.75"}));
+  Selection Only;
+  Only.From = 200;
+  Only.To = 400;
+  EXPECT_EQ(rowsOf(T, "efficiency", {"value"}, Only),
+            (Lines{"0.8333", "0.8333", "1"}));
+}
+
+TEST_F(MpiTrace, AFindingSaysWhoWaitsWhereAndWhy) {
+  constexpr Time Ms = 1000000;
+  R[0].send(400 * Ms, 400 * Ms, 1).send(400 * Ms, 400 * Ms, 2);
+  R[1].receive(100 * Ms, 400 * Ms, 0);
+  R[2].receive(100 * Ms, 400 * Ms, 0).send(500 * Ms, 500 * Ms, 1);
+  R[1].receive(490 * Ms, 500 * Ms, 2);
+  EXPECT_EQ(rowsOf(finish(1000 * Ms), "summary", {"text", "saving_s"}, {},
+                   "findings"),
+            Lines{"ranks 1-2 wait 300 ms (30% of the run) in MPI_Recv at "
+                  "a.c:7, because rank 0 is still in work0() 200000000"});
+}
+
+TEST_F(MpiTrace, ABalancedRunHasNoFindings) {
+  constexpr Time Ms = 1000000;
+  for (Time Round = 1; Round < 10; ++Round)
+    for (const Time Number : {0, 1, 2})
+      R[Number].meet((100 * Round - (Round + Number) % 3) * Ms,
+                     100 * Round * Ms, Op::Allreduce);
+  EXPECT_EQ(rowsOf(finish(1000 * Ms), "summary", {"text"}, {}, "findings"),
+            Lines{});
+}
+
+} // namespace
+
+} // namespace instr

@@ -1,0 +1,149 @@
+// Each wait state within a process, and the critical path through threads, tasks and streams, exactly.
+#include "test/unit/TraceBuilder.h"
+#include "test/unit/ViewRows.h"
+
+#include <gtest/gtest.h>
+
+namespace instr {
+
+namespace {
+
+struct ThreadTrace : testing::Test {
+  using Is = abi::EventKind;
+  using Role = abi::Role;
+  TraceBuilder B;
+  ProcessBuilder &P = B.process();
+  const uint32_t Solve = P.region("solve"), Light = P.region("light"),
+                 Heavy = P.region("heavy");
+  ThreadBuilder &Main = P.thread().enter(0, Solve);
+
+  uint32_t omp(Role Purpose) {
+    return P.region("__kmpc_any", abi::Paradigm::OpenMP, Purpose);
+  }
+  ThreadBuilder &fork(Time When) {
+    const uint32_t Parallel = omp(Role::Parallel);
+    Main.event(When, Is::Fork, {Parallel, 1, 2})
+        .event(When, Is::TeamBegin, {Parallel, 1, 0});
+    return P.thread().event(When, Is::TeamBegin, {Parallel, 1, 1});
+  }
+  Trace finish(Time End) {
+    Main.exit(End);
+    P.exit(End);
+    return B.write();
+  }
+  static Lines waitsOf(const Trace &T) {
+    return rowsOf(T, "waitstates",
+                  {"kind", "function", "wait_s", "caused_by_thread",
+                   "caused_by_function"});
+  }
+  static Lines pathOf(const Trace &T) {
+    return rowsOf(T, "critical-path", {"name", "time_s"});
+  }
+};
+
+TEST_F(ThreadTrace, ABarrierWaitsForTheLastMember) {
+  fork(0).call(0, 700, Heavy).event(700, Is::TeamEnd);
+  Main.call(0, 200, Light).event(200, Is::TeamEnd).event(700, Is::Join);
+  const Trace T = finish(700);
+  EXPECT_EQ(waitsOf(T), Lines{"omp_barrier solve 500 1 heavy"});
+  EXPECT_EQ(pathOf(T), Lines{"heavy 700"});
+  EXPECT_EQ(rowsOf(T, "efficiency", {"value"}),
+            (Lines{"0.6429", "0.6429", "1"}));
+}
+
+TEST_F(ThreadTrace, TasksRunInABarrierAreNoWait) {
+  const uint32_t Body = omp(Role::Task), Barrier = omp(Role::Barrier);
+  fork(0)
+      .enter(0, Heavy)
+      .event(300, Is::TaskCreate, {Body, 1})
+      .exit(700)
+      .call(700, 701, Barrier)
+      .event(701, Is::TeamEnd);
+  Main.enter(100, Barrier)
+      .event(300, Is::TaskBegin, {Body, 1})
+      .event(550, Is::TaskEnd)
+      .exit(701)
+      .event(701, Is::TeamEnd)
+      .event(701, Is::Join);
+  EXPECT_EQ(waitsOf(finish(701)), Lines{"omp_barrier solve 350 1 heavy"});
+}
+
+TEST_F(ThreadTrace, ATaskwaitWaitsForTheTask) {
+  const uint32_t Body = omp(Role::Task);
+  fork(0)
+      .event(0, Is::TeamEnd)
+      .event(100, Is::TaskBegin, {Body, 1})
+      .call(100, 600, Heavy)
+      .event(600, Is::TaskEnd);
+  Main.call(0, 100, Light)
+      .event(100, Is::TaskCreate, {Body, 1})
+      .call(100, 601, omp(Role::Taskwait))
+      .event(601, Is::TeamEnd)
+      .event(601, Is::Join);
+  const Trace T = finish(601);
+  EXPECT_EQ(waitsOf(T), (Lines{"omp_taskwait solve 500 1 heavy",
+                               "omp_barrier solve 101 0 light"}));
+  EXPECT_EQ(pathOf(T),
+            (Lines{"heavy 500", "light 100", "!$omp taskwait @a.c:7 1"}));
+}
+
+TEST_F(ThreadTrace, WorkersAreIdleOutsideRegions) {
+  Main.call(0, 400, Heavy);
+  fork(400).call(400, 500, Light).event(500, Is::TeamEnd);
+  Main.call(400, 500, Light).event(500, Is::TeamEnd).event(500, Is::Join);
+  EXPECT_EQ(waitsOf(finish(500)), Lines{"idle_threads heavy 400 0 heavy"});
+}
+
+TEST_F(ThreadTrace, ALockWaitsForItsRelease) {
+  constexpr uint64_t Address = 0x1000;
+  P.define(abi::SyncObjectDef{1, abi::SyncType::Mutex, Address});
+  P.thread().enter(0, Heavy).event(500, Is::Wake, {Address}).exit(500);
+  Main.enter(100, P.region("pthread_mutex_lock", abi::Paradigm::Threads,
+                           Role::LockWait))
+      .event(100, Is::Blocked, {1, P.Pid + 1})
+      .exit(520);
+  const Trace T = finish(600);
+  EXPECT_EQ(waitsOf(T), Lines{"lock_contention solve 400 1 heavy"});
+  EXPECT_EQ(pathOf(T),
+            (Lines{"heavy 500", "solve 80", "pthread_mutex_lock 20"}));
+}
+
+TEST_F(ThreadTrace, TheHostWaitsForTheDevice) {
+  const auto Cuda = [&](const char *Name, Role Purpose) {
+    return P.region(Name, abi::Paradigm::Cuda, Purpose);
+  };
+  P.define(abi::DeviceStatusDef{});
+  P.define(abi::DeviceCallDef{9, 1});
+  P.define(abi::DeviceWorkDef{0, 7, 9, Cuda("scale", Role::Kernel),
+                              abi::CopyDirection::Default, 110, 490});
+  Main.enter(100, Cuda("cudaLaunchKernel", Role::Launch))
+      .event(110, Is::Submit, {1})
+      .exit(110)
+      .call(200, 610, Cuda("cudaDeviceSynchronize", Role::Synchronize));
+  const Trace T = finish(610);
+  EXPECT_EQ(waitsOf(T), Lines{"wait_for_device solve 400 - scale"});
+  EXPECT_EQ(pathOf(T), (Lines{"scale 490", "solve 100", "cudaLaunchKernel 10",
+                              "cudaDeviceSynchronize 10"}));
+}
+
+TEST_F(ThreadTrace, AHybridRunSplitsItsEfficiency) {
+  // Rank 0 has two threads, of which one works for half its time; rank 1 waits for half the run.
+  P.rank(0, 2);
+  fork(0).call(0, 400, Light).event(400, Is::TeamEnd);
+  Main.call(0, 800, Heavy).event(800, Is::TeamEnd).event(800, Is::Join);
+  ProcessBuilder &Other = B.process();
+  Other.rank(1, 2);
+  Other.thread().call(
+      400, 800,
+      Other.region("MPI_Wait", abi::Paradigm::Mpi, Role::PointToPoint));
+  Other.exit(800);
+  EXPECT_EQ(rowsOf(finish(800), "efficiency", {"metric", "value"}),
+            (Lines{"parallel 0.6667", "load_balance 0.6667", "communication 1",
+                   "mpi_parallel 0.75", "mpi_load_balance 0.75",
+                   "mpi_communication 1", "openmp_parallel 0.8889",
+                   "openmp_load_balance 0.8889", "openmp_communication 1"}));
+}
+
+} // namespace
+
+} // namespace instr
