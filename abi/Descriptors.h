@@ -51,8 +51,8 @@ static_assert(sizeof(FunctionDescriptor) == 32);
 enum HookEdge : uint32_t { HookEnter = 0, HookExit = 1 };
 using FunctionHook = void(FunctionDescriptor *, uint32_t Edge);
 
-/// A rewritten call goes to `Target`, with the descriptor in the static-chain
-/// register and every argument where it was.
+/// A rewritten call goes to `Target`, with every argument where it was, and
+/// the descriptor in %r10 on x86-64 or in x20 on AArch64.
 struct SiteDescriptor {
   /// Null while dormant; the call then goes to `Callee`.
   void *Target;

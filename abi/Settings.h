@@ -31,7 +31,11 @@ inline constexpr const char *InjectionVariables[] = {"CUDA_INJECTION64_PATH",
 /// it off when it finds it unstable, or out of step between cores.
 inline constexpr char ClockSourcesFile[] =
     "/sys/devices/system/clocksource/clocksource0/available_clocksource";
+#ifdef __aarch64__
+inline constexpr char CounterSource[] = "arch_sys_counter ";
+#else
 inline constexpr char CounterSource[] = "tsc ";
+#endif
 
 /// The filter's rules, as a file in the trace folder. Each rule is a
 /// `RuleSubject`, a `RuleVerdict`, an fnmatch pattern and a zero byte.

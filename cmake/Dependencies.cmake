@@ -1,8 +1,8 @@
 # Finds what instr needs and what it can use, and reports both.
 
 if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux OR
-   NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  message(FATAL_ERROR "instr's runtime needs x86-64 Linux")
+   NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|aarch64)$")
+  message(FATAL_ERROR "instr's runtime needs Linux on x86-64 or AArch64")
 endif()
 
 function(instr_found what text)
@@ -15,8 +15,12 @@ function(instr_print_summary)
   message(STATUS "instr ${PROJECT_VERSION} is configured with\n     ${text}")
 endfunction()
 
-# Declares the switch INSTR_WITH_<name>, and looks only while it is on.
+# Declares the switch INSTR_WITH_<name>, and looks only while it is on. A cross
+# build would find the build machine's.
 macro(instr_optional name)
+  if(CMAKE_CROSSCOMPILING)
+    set(INSTR_WITH_${name} OFF CACHE BOOL "Use ${name} if it is found")
+  endif()
   option(INSTR_WITH_${name} "Use ${name} if it is found" ON)
   set(INSTR_${name}_ABSENT "not found")
   if(NOT INSTR_WITH_${name})
@@ -26,41 +30,14 @@ endmacro()
 
 # --- Required
 
-set(INSTR_LLVM_VERSIONS "19;22" CACHE STRING
-  "LLVM versions to build a plugin for; the first one found is the default")
-foreach(major IN LISTS INSTR_LLVM_VERSIONS)
-  find_program(INSTR_LLVM_${major}_CONFIG llvm-config-${major})
-  if(INSTR_LLVM_${major}_CONFIG)
-    foreach(key includedir bindir)
-      string(TOUPPER ${key} name)
-      execute_process(COMMAND ${INSTR_LLVM_${major}_CONFIG} --${key}
-        OUTPUT_VARIABLE INSTR_LLVM_${major}_${name}
-        OUTPUT_STRIP_TRAILING_WHITESPACE)
-    endforeach()
-    if(EXISTS ${INSTR_LLVM_${major}_INCLUDEDIR}/llvm/IR/Module.h)
-      list(APPEND INSTR_LLVM_FOUND ${major})
-    endif()
-  endif()
-endforeach()
-if(NOT INSTR_LLVM_FOUND)
-  message(FATAL_ERROR "No LLVM headers for any of the versions "
-    "${INSTR_LLVM_VERSIONS}. Install llvm-19-dev, or set INSTR_LLVM_19_CONFIG "
-    "to the path of its llvm-config.")
-endif()
-list(GET INSTR_LLVM_FOUND 0 INSTR_LLVM_MAIN)
-set(INSTR_LLVM_BINDIR ${INSTR_LLVM_${INSTR_LLVM_MAIN}_BINDIR})
-list(JOIN INSTR_LLVM_FOUND ", " versions)
-instr_found("LLVM:    " "${versions}")
-
 find_package(Threads REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_library(OTF2_LIBRARY NAMES otf2 open-trace-format2 REQUIRED)
-find_path(OTF2_INCLUDE_DIR otf2/otf2.h REQUIRED)
-find_library(DW_LIBRARY dw REQUIRED)
-find_library(ELF_LIBRARY elf REQUIRED)
-find_library(IBERTY_LIBRARY NAMES libiberty.a REQUIRED)
-find_path(IBERTY_INCLUDE_DIR libiberty/demangle.h REQUIRED)
+if(NOT INSTR_RUNTIME_ONLY)
+  include(${CMAKE_CURRENT_LIST_DIR}/ToolDependencies.cmake)
+endif()
+find_library(DW_LIBRARY dw)
+if(NOT DW_LIBRARY)
+  instr_found("libdw:   " "not found: filters cannot name GCC's functions")
+endif()
 
 # --- Optional
 

@@ -198,11 +198,11 @@ int doctorCommand(const Words &Given) {
       readFile(abi::ClockSourcesFile).value_or("").find(abi::CounterSource) !=
       std::string::npos;
   show(HasCounter, "clock",
-       HasCounter
-           ? "the cycle counter (TSC)"
-           : "the kernel does not trust the TSC; the monotonic clock is slower",
-       "see `dmesg | grep -i tsc`; in a virtual machine, enable an invariant "
-       "TSC");
+       HasCounter ? "the processor's counter"
+                  : "the kernel does not trust the processor's counter; the "
+                    "monotonic clock is slower",
+       "see `dmesg | grep clocksource`; in an x86 virtual machine, enable an "
+       "invariant TSC");
   const Captured Counters =
       capture({runtimeLibrary().parent_path() / "instr-counters"});
   show(Counters.Succeeded && Counters.Text.find(' ') != std::string::npos,

@@ -3,6 +3,7 @@
 #include "pass/Rewriting.h"
 
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/TargetParser/Triple.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
@@ -51,6 +52,13 @@ Value *chooseTarget(CallBase &Call, GlobalVariable &Site) {
   return B.CreateSelect(B.CreateIsNull(Target), Thunk, Target);
 }
 
+/// Either attribute puts an argument into a register that no other uses. On
+/// AArch64, the one for `nest` differs between LLVM versions.
+Attribute::AttrKind siteRegister(const Module &M) {
+  return Triple(M.getTargetTriple()).isAArch64() ? Attribute::SwiftSelf
+                                                 : Attribute::Nest;
+}
+
 } // namespace
 
 void redirectCall(CallBase &Call, GlobalVariable &Site) {
@@ -59,7 +67,7 @@ void redirectCall(CallBase &Call, GlobalVariable &Site) {
   Value *Target = chooseTarget(Call, Site);
   IRBuilder<> B(&Call);
 
-  // A `nest` argument travels in a register of its own, which the real callee
+  // The site travels in a register of its own, which the real callee
   // ignores: one call instruction serves while dormant and while recording.
   SmallVector<Type *> Types{B.getPtrTy()};
   append_range(Types, Call.getFunctionType()->params());
@@ -69,7 +77,7 @@ void redirectCall(CallBase &Call, GlobalVariable &Site) {
   append_range(Args, Call.args());
   const AttributeList Old = Call.getAttributes();
   SmallVector<AttributeSet> ArgAttrs{
-      AttributeSet().addAttribute(Context, Attribute::Nest)};
+      AttributeSet().addAttribute(Context, siteRegister(*Call.getModule()))};
   for (unsigned I = 0; I < Call.arg_size(); ++I)
     ArgAttrs.push_back(Old.getParamAttrs(I));
   SmallVector<OperandBundleDef> Bundles;

@@ -8,6 +8,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/MDBuilder.h"
+#include "llvm/TargetParser/Triple.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/EscapeEnumerator.h"
 
@@ -70,7 +71,11 @@ public:
                                      offsetof(abi::FunctionDescriptor, On)));
     Byte->setAtomic(AtomicOrdering::Monotonic);
     On = B.CreateIsNotNull(Byte);
-    callHook(ifOn(First, false), abi::HookEnter);
+    Instruction *Entry = ifOn(First, false);
+    // The hook was stored before the byte, and must be loaded after it.
+    if (!Triple(F.getParent()->getTargetTriple()).isX86())
+      IRBuilder<>(Entry).CreateFence(AtomicOrdering::Acquire);
+    callHook(Entry, abi::HookEnter);
   }
 
   void addExit(Instruction *Exit) {
@@ -84,6 +89,8 @@ public:
     IRBuilder<> B(End);
     CallInst *Copy = B.Insert(cast<CallInst>(Tail.clone()));
     Copy->setDebugLoc(Tail.getDebugLoc());
+    // AArch64's back end would make one call of the two again.
+    Copy->setCannotMerge();
     if (F.getReturnType()->isVoidTy())
       B.CreateRetVoid();
     else

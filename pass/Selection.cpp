@@ -185,6 +185,9 @@ const char *reasonToSkip(const CallBase &Call, StringRef Classes) {
     return "its signature is not the API's";
   if (Call.isMustTailCall() || isa<CallBrInst>(Call))
     return "the call cannot take another argument";
+  if (cast<Function>(Call.getCalledOperand())->hasExternalWeakLinkage() &&
+      Triple(Call.getModule()->getTargetTriple()).isAArch64())
+    return "AArch64 cannot jump to a weak function";
   return nullptr;
 }
 

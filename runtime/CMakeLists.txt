@@ -5,8 +5,10 @@ set(CMAKE_CXX_IMPLICIT_LINK_LIBRARIES "")
 function(instr_runtime_library target)
   add_library(${target} SHARED ${ARGN})
   target_link_libraries(${target} PRIVATE instr-abi)
+  # Unoptimised, the standard headers would call the C++ library, and a record
+  # would take more stack than is probed for it.
   target_compile_options(${target} PRIVATE
-    -ftls-model=initial-exec -fno-plt -fasynchronous-unwind-tables
+    -O2 -ftls-model=initial-exec -fno-plt -fasynchronous-unwind-tables
     "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions;-fno-rtti;-fno-threadsafe-statics>"
     -Wno-missing-field-initializers)
   # Bound at load, so that no event ever runs the loader's lazy binding.
@@ -17,24 +19,27 @@ function(instr_runtime_library target)
   instr_ship(${target})
 endfunction()
 
-instr_runtime_library(instr-runtime
+# What differs between processors is in folders of that name.
+file(GLOB for_processor CONFIGURE_DEPENDS
+  */${CMAKE_SYSTEM_PROCESSOR}/*.cpp */${CMAKE_SYSTEM_PROCESSOR}/*.S)
+file(GLOB versions */${CMAKE_SYSTEM_PROCESSOR}/Versions.map)
+instr_runtime_library(instr-runtime ${for_processor}
   core/Clock.cpp core/Critical.cpp core/Filter.cpp core/Functions.cpp
   core/Jumps.cpp core/Modules.cpp core/Overhead.cpp core/Process.cpp
   core/Recorder.cpp core/Regions.cpp core/StreamWriter.cpp core/System.cpp
-  core/Thread.cpp core/x86_64/Arch.cpp core/x86_64/Calls.S
-  core/x86_64/Trampoline.S
+  core/Thread.cpp
   annotations/Annotations.cpp
   pthread/Interposers.cpp pthread/Objects.cpp pthread/Threads.cpp pthread/Waits.cpp
-  sampling/Sampler.cpp sampling/Stacks.cpp sampling/x86_64/FrameRule.cpp
+  sampling/FrameRule.cpp sampling/Sampler.cpp sampling/Stacks.cpp
   dispatch/CompilerHooks.cpp dispatch/Dispatch.cpp dispatch/Loader.cpp
-  dispatch/Registration.cpp dispatch/WeakReferences.cpp
-  dispatch/x86_64/Stubs.S)
-target_link_options(instr-runtime PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/pthread/Versions.map)
+  dispatch/Registration.cpp dispatch/WeakReferences.cpp)
+if(versions)
+  target_link_options(instr-runtime PRIVATE LINKER:--version-script=${versions})
+endif()
 target_include_directories(instr-runtime PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_include_directories(instr-runtime SYSTEM PRIVATE ${IBERTY_INCLUDE_DIR})
+# Of libsupc++ it takes only the demangler.
 target_link_libraries(instr-runtime PRIVATE
-  ${IBERTY_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
+  -l:libsupc++.a Threads::Threads ${CMAKE_DL_LIBS})
 
 # The assembler cannot make lower-case names of the table's.
 set(table ${PROJECT_SOURCE_DIR}/abi/apis/Mpi.def)
@@ -93,8 +98,10 @@ endif()
 
 file(CONFIGURE OUTPUT Adapters.def CONTENT "${adapters}")
 
-instr_runtime_library(instr-symbols symbols/Symbols.cpp)
-target_link_libraries(instr-symbols PRIVATE instr-runtime ${DW_LIBRARY})
+if(DW_LIBRARY)
+  instr_runtime_library(instr-symbols symbols/Symbols.cpp)
+  target_link_libraries(instr-symbols PRIVATE instr-runtime ${DW_LIBRARY})
+endif()
 
 if(INSTR_PAPI_FOUND)
   instr_runtime_library(instr-papi counters/Papi.cpp)

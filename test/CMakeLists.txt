@@ -7,7 +7,26 @@ find_program(INSTR_LIT NAMES lit.py lit llvm-lit
 foreach(major IN LISTS INSTR_LLVM_FOUND)
   string(APPEND llvm_folders "${major}: \"${INSTR_LLVM_${major}_BINDIR}\", ")
 endforeach()
+
+# Some tests run a second time, under qemu, with a runtime built for AArch64.
+find_program(INSTR_QEMU qemu-aarch64)
+find_program(INSTR_AARCH64_GXX aarch64-linux-gnu-g++)
+if(INSTR_QEMU AND INSTR_AARCH64_GXX)
+  set(aarch64_build ${PROJECT_BINARY_DIR}/aarch64)
+  include(ExternalProject)
+  ExternalProject_Add(instr-aarch64
+    SOURCE_DIR ${PROJECT_SOURCE_DIR} BINARY_DIR ${aarch64_build}
+    CMAKE_ARGS --toolchain ${PROJECT_SOURCE_DIR}/cmake/aarch64-linux-gnu.cmake
+      -DCMAKE_C_COMPILER=${INSTR_LLVM_BINDIR}/clang
+      -DCMAKE_CXX_COMPILER=${INSTR_LLVM_BINDIR}/clang++
+      -DCMAKE_UNITY_BUILD=ON -DINSTR_WERROR=${INSTR_WERROR}
+    BUILD_ALWAYS ON INSTALL_COMMAND "")
+endif()
+
+set(suite native)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+set(suite aarch64)
+configure_file(lit.site.cfg.py.in ../test-aarch64/lit.site.cfg.py @ONLY)
 add_test(NAME lit COMMAND ${INSTR_PYTHON} ${INSTR_LIT}
   --succinct --verbose --no-progress-bar --show-unsupported
-  ${CMAKE_CURRENT_BINARY_DIR})
+  ${CMAKE_CURRENT_BINARY_DIR} ${CMAKE_CURRENT_BINARY_DIR}-aarch64)

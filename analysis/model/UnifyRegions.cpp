@@ -117,6 +117,10 @@ uint32_t RegionUnifier::createSite(const abi::RegionDef &Def,
       IsFunction ? nullptr : abi::findApiFunction(Def.Name);
   if (Def.Address && !IsFunction)
     At = Binaries.find(Module, Def.Address, Api && Api->OutlinedArg >= 0);
+  // The runtime found no name: the program was stripped, or it has no libdw.
+  const bool IsNameless = IsFunction && Def.Address && Def.Name.empty();
+  if (IsNameless)
+    At = Binaries.find(Module, Def.Address, /*IsEntry=*/true);
   Site New;
   New.Module = Module.Path;
   New.File = At.File;
@@ -124,8 +128,9 @@ uint32_t RegionUnifier::createSite(const abi::RegionDef &Def,
   New.Position =
       describeCall(At, describePosition(At, New.Module, Def.Address));
 
-  New.Caller = demangle(At.Symbol.substr(0, At.Symbol.find('.')));
-  const std::string Symbol(Def.Name);
+  if (!IsNameless)
+    New.Caller = demangle(At.Symbol.substr(0, At.Symbol.find('.')));
+  const std::string Symbol = IsNameless ? At.Symbol : std::string(Def.Name);
   if (Def.Purpose == Role::Kernel || Def.Purpose == Role::Range ||
       Def.Purpose == Role::Value)
     return addSite(
@@ -133,7 +138,7 @@ uint32_t RegionUnifier::createSite(const abi::RegionDef &Def,
               Def.Model, Def.Purpose, New.File, Def.Line, Def.Line, ""});
   if (IsFunction)
     return addSite(New, {Symbol.empty() ? New.Position : demangle(Symbol),
-                         Symbol, Def.Model, Def.Purpose, New.File, Def.Line,
+                         Symbol, Def.Model, Def.Purpose, New.File, New.Line,
                          Def.EndLine, New.Module});
   if (Def.Model != abi::Paradigm::OpenMP || Symbol.starts_with("omp_"))
     return addSite(New, {plainApiName(Symbol), plainApiName(Symbol), Def.Model,

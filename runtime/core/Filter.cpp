@@ -9,8 +9,11 @@
 #include <fnmatch.h>
 #include <unistd.h>
 
-#define HAVE_DECL_BASENAME 1 // or libiberty declares its own
-#include <libiberty/demangle.h>
+/// The demangler behind __cxa_demangle, from libsupc++.a, in the form that
+/// allocates nothing. Returns 0 on success.
+int demangleInParts(const char *Symbol,
+                    void (*Take)(const char *, size_t, void *),
+                    void *Data) asm("__gcclibcxx_demangle_callback");
 
 namespace instr::rt {
 
@@ -36,8 +39,9 @@ const char *demangled(const char *Symbol) {
   const auto Append = [](const char *Text, size_t Size, void *Out) {
     *static_cast<TextBuilder *>(Out) << std::string_view(Text, Size);
   };
-  return cplus_demangle_v3_callback(Symbol, DMGL_PARAMS | DMGL_ANSI, Append,
-                                    &Name)
+  // It would also take a C function's name, such as `f`, for a type's.
+  return std::string_view(Symbol).starts_with("_Z") &&
+                 demangleInParts(Symbol, Append, &Name) == 0
              ? Work->Name
              : Symbol;
 }

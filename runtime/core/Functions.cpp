@@ -136,7 +136,7 @@ void replayDeferred(Thread &T, Recorder &Out) {
 
 void functionHook(abi::FunctionDescriptor *Function, uint32_t Edge) {
   submit(Edge == abi::HookEnter ? Action::EnterHooked : Action::ExitHooked,
-         Function, reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()));
+         Function, INSTR_CALLERS_SP());
 }
 
 extern "C" {
@@ -157,8 +157,7 @@ void instrDrain() { const Recorder Out(Recorder::When::WithLast); }
 _Unwind_Reason_Code instrPersonality(int, _Unwind_Action Actions, uint64_t,
                                      _Unwind_Exception *, _Unwind_Context *) {
   if (Actions & _UA_CLEANUP_PHASE)
-    submit(Action::UnwindGuarded, nullptr,
-           reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()));
+    submit(Action::UnwindGuarded, nullptr, INSTR_CALLERS_SP());
   return _URC_CONTINUE_UNWIND;
 }
 }

@@ -132,7 +132,7 @@ int interposeFork() {
   return Result;
 }
 
-// For the vfork in x86_64/Calls.S. The child runs on the parent's stack and
+// For the vfork in Calls.S. The child runs on the parent's stack and
 // records as the parent's thread, but leaves without returning.
 extern "C" {
 void *instrFindVfork() {
@@ -142,8 +142,7 @@ void *instrFindVfork() {
 
 int instrAfterVfork(int Result) {
   if (InstrThread.Storage)
-    submit(FunctionEvent::Action::Jump, nullptr,
-           reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()));
+    submit(FunctionEvent::Action::Jump, nullptr, INSTR_CALLERS_SP());
   return Result;
 }
 }

@@ -148,7 +148,7 @@ void registerFunctions(Module &M,
   for (abi::FunctionDescriptor &Function : Functions) {
     Function.Hook = Function.Flags & abi::CallsHooks
                         ? reinterpret_cast<void *>(functionHook)
-                        : reinterpret_cast<void *>(instrTrampoline);
+                        : reinterpret_cast<void *>(arch::Trampoline);
     __atomic_store_n(&Function.On, !FunctionsArePaused, __ATOMIC_RELEASE);
   }
 }

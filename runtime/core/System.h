@@ -3,7 +3,7 @@
 #ifndef INSTR_RUNTIME_CORE_SYSTEM_H
 #define INSTR_RUNTIME_CORE_SYSTEM_H
 
-#include "runtime/core/x86_64/Arch.h"
+#include "runtime/core/Arch.h"
 
 #include <atomic>
 #include <cstddef>
@@ -21,8 +21,11 @@ template <class... Args> long sys(long Number, Args... Arguments) {
 }
 
 /// Orders the stores around it as a signal handler or a reader of the file
-/// sees them; x86-64 itself keeps stores in order.
-inline void keepOrder() { std::atomic_signal_fence(std::memory_order_seq_cst); }
+/// sees them.
+inline void keepOrder() {
+  std::atomic_signal_fence(std::memory_order_seq_cst);
+  arch::orderStores();
+}
 
 /// Zeroed pages, or null.
 INSTR_EXPORT void *mapMemory(size_t Size);

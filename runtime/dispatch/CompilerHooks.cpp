@@ -104,7 +104,7 @@ void enterHook(void *Function, void *CallSite) {
     F = describe(Function, __builtin_return_address(0));
   if (F && F->Descriptor.On && !FunctionsArePaused)
     submit(FunctionEvent::Action::EnterHooked, &F->Descriptor,
-           reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa()));
+           INSTR_CALLERS_SP());
   if (CompilerHook *Next = NextEnter.load(std::memory_order_relaxed))
     Next(Function, CallSite);
 }
@@ -115,7 +115,7 @@ void exitHook(void *Function, void *CallSite) {
   HookedFunction *F = Functions.find(reinterpret_cast<uintptr_t>(Function));
   if (!F || !F->Descriptor.Region)
     return;
-  const auto Sp = reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa());
+  const auto Sp = INSTR_CALLERS_SP();
   const Thread &T = InstrThread;
   if (F->Descriptor.On && !FunctionsArePaused)
     submit(FunctionEvent::Action::ExitHooked, &F->Descriptor, Sp);

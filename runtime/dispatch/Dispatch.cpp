@@ -17,8 +17,9 @@ namespace {
 
 /// What the stub has pushed.
 struct SavedCall {
-  void *Arguments[6];
-  void *VectorCount;
+  void *Arguments[arch::ArgumentRegisters];
+  /// The count of vector arguments on x86-64; where a result goes on AArch64.
+  void *Hidden;
   const void *ReturnAddress;
 };
 

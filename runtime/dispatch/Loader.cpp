@@ -150,10 +150,12 @@ void *findHook(const abi::ApiFunction &Api, Binding Through) {
     }
     dlerror();
   }
-  return C.Finder
-             ? C.Finder.load()(Through < Binding::Fortran ? Api.Symbol
-                                                          : FortranHookName)
-             : nullptr;
+  const bool IsReal =
+      Api.Classes[0] == static_cast<char>(abi::ArgClass::Double);
+  const char *Name = Through < Binding::Fortran ? Api.Symbol
+                     : IsReal                   ? FortranRealHookName
+                                                : FortranHookName;
+  return C.Finder ? C.Finder.load()(Name) : nullptr;
 }
 
 bool isAdapter(const Module *M) {

@@ -19,8 +19,10 @@ enum class Binding : uint8_t {
   Fortran08Arrays
 };
 
-/// What an adapter calls its one hook for all Fortran functions.
-inline constexpr char FortranHookName[] = "Fortran";
+/// What an adapter calls its hooks for all Fortran functions: those that return
+/// a real, and the others.
+inline constexpr char FortranRealHookName[] = "FortranReal",
+                      FortranHookName[] = "Fortran";
 
 class CallFrame;
 

@@ -95,29 +95,24 @@ struct SetName : Described<SetName> {
 
 namespace {
 
-/// Holds whatever a Fortran function returns in registers.
-struct AnyResult {
-  long Integer;
-  double Real;
-};
-
 /// Fortran passes addresses and string lengths; no MPI function has over 16.
-template <class... Words> AnyResult fortranHook(Words... Arguments) {
+template <class Returns, class... Words>
+Returns fortranHook(Words... Arguments) {
   Site &From = takeSite();
   CallFrame Frame(From, reinterpret_cast<uintptr_t>(__builtin_frame_address(0)),
                   From.Api->Purpose);
   CallFrame *Outer = std::exchange(InstrCalls.FortranFrame, &Frame);
   InstrCalls.FortranApi = From.Api;
-  const AnyResult Result =
-      reinterpret_cast<AnyResult (*)(Words...)>(From.Real)(Arguments...);
+  const Returns Result =
+      reinterpret_cast<Returns (*)(Words...)>(From.Real)(Arguments...);
   InstrCalls.FortranApi = nullptr;
   InstrCalls.FortranFrame = Outer;
   return Result;
 }
 
-template <size_t... Positions>
+template <class Returns, size_t... Positions>
 void *fortranHookFor(std::index_sequence<Positions...>) {
-  return reinterpret_cast<void *>(fortranHook<decltype(Positions)...>);
+  return reinterpret_cast<void *>(fortranHook<Returns, decltype(Positions)...>);
 }
 
 // The rows name the families' parameters without their scopes.
@@ -127,7 +122,9 @@ using enum abi::CommOrigin;
 using enum abi::EpochStep;
 
 const HookRow Hooks[] = {
-    {FortranHookName, fortranHookFor(std::make_index_sequence<16>())},
+    {FortranHookName, fortranHookFor<long>(std::make_index_sequence<16>())},
+    {FortranRealHookName,
+     fortranHookFor<double>(std::make_index_sequence<16>())},
 #define INSTR_API INSTR_HOOK_ROW
 #include "abi/apis/Mpi.def"
 };

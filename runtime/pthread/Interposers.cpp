@@ -228,7 +228,7 @@ INSTR_INTERPOSE(int, clock_nanosleep, clockid_t Clock, int Flags,
 
 } // namespace instr::rt
 
-/// `syscall` in core/x86_64/Calls.S jumps here for futexes, and for all calls
+/// `syscall` in core/*/Calls.S jumps here for futexes, and for all calls
 /// until the runtime is loaded.
 long instrFutex(long Number, long A, long B, long C, long D, long E, long F) {
   using namespace instr::rt;

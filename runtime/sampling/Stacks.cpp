@@ -77,7 +77,7 @@ void takeStack(Registers From, bool Interrupted, CallStack &Into) {
     Place &At = placeOf(Address);
     if (!isInCore(reinterpret_cast<void *>(Address)) || (Interrupted && !Step))
       Into.Locations[Into.Size++] = idOf(At, Address);
-    else if (liesIn(Address, instrTrampoline, instrTrampolineEnd) ||
+    else if (liesIn(Address, arch::Trampoline, arch::TrampolineEnd) ||
              liesIn(Address, instrCallWithWords, instrCallWithWordsEnd))
       Into.Locations[Into.Size++] = abi::RecordedCall;
     IsExact = At.Rule.From == FrameRule::InSignalFrame;

@@ -6,7 +6,7 @@
 #include "abi/Definitions.h"
 #include "runtime/core/Modules.h"
 #include "runtime/core/Recorder.h"
-#include "runtime/sampling/x86_64/FrameRule.h"
+#include "runtime/sampling/FrameRule.h"
 
 namespace instr::rt {
 

@@ -12,6 +12,7 @@
 ! CHECK-NEXT: > MPI_Irecv: 2
 ! CHECK-NEXT: > MPI_Send: 2
 ! CHECK-NEXT: > MPI_Wait: 2
+! CHECK-NEXT: > MPI_Wtick: 1
 ! CHECK-NEXT: > MPI_Wtime: 2
 ! CHECK:      enter MPI_Send at fortran.F90:{{[0-9]+}}
 ! CHECK:      send comm=world peer=1 tag=3 bytes=8
@@ -39,6 +40,6 @@ program bindings
   call MPI_Wait(request, MPI_STATUS_IGNORE, error)
   call MPI_Gatherv(sent, 1, MPI_INTEGER, got, [1, 1], [0, 1], MPI_INTEGER, 0, MPI_COMM_WORLD, error)
   call MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, key, 0_MPI_ADDRESS_KIND, error)
-  if (MPI_Wtime() >= 0 .and. rank == 0) print *, got
+  if (MPI_Wtime() >= 0 .and. rank == 0) print *, got, MPI_Wtick()
   call MPI_Finalize(error)
 end program

@@ -5,9 +5,26 @@
 #include <csetjmp>
 #include <cstdint>
 
+/// The stack pointer as it was before the call of the running function.
+#define INSTR_CALLERS_SP() reinterpret_cast<uintptr_t>(__builtin_dwarf_cfa())
+
+extern "C" {
+void instrTrampoline();
+void instrTrampolineEnd();
+}
+
 namespace instr::rt::arch {
 
+inline constexpr unsigned ArgumentRegisters = 6;
+
+/// Where the guard of a function that is on jumps to.
+inline constexpr auto *Trampoline = instrTrampoline,
+                      *TrampolineEnd = instrTrampolineEnd;
+
 inline uint64_t readCycles() { return __builtin_ia32_rdtsc(); }
+
+/// The processor keeps them in order by itself.
+inline void orderStores() {}
 
 /// Returns the negated errno on failure, and leaves `errno` alone.
 inline long syscall(long Number, long A = 0, long B = 0, long C = 0, long D = 0,
@@ -38,19 +55,5 @@ inline void probeStack() { asm volatile("testb $0, -1536(%%rsp)" ::: "cc"); }
 void initialize();
 
 } // namespace instr::rt::arch
-
-extern "C" {
-/// Where the guard of a function that is on jumps to.
-void instrTrampoline();
-void instrTrampolineEnd();
-void instrCallWithWordsEnd();
-/// The `sa_restorer` of a handler that is installed without libc.
-void instrSignalReturn();
-/// Calls `Function` with `Count` word-sized arguments; `Words` has at least 6.
-[[gnu::visibility("default")]] void
-instrCallWithWords(void *Function, void *const *Words, unsigned long Count);
-/// Calls `Function(Argument)` on the stack that ends at `Top`.
-void instrCallOnStack(void (*Function)(void *), void *Argument, void *Top);
-}
 
 #endif

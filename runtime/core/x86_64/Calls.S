@@ -1,4 +1,4 @@
-// Calls that C++ cannot express: those that Arch.h declares, vfork and syscall.
+// Calls that C++ cannot express: those that core/Arch.h declares, vfork and syscall.
 
 .macro begin name
         .globl  \name

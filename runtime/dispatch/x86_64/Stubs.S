@@ -45,16 +45,6 @@
 dispatch instrSiteEntry, instrDispatchRewritten
 dispatch interposedEntry, instrDispatchInterposed
 
-        .globl  InstrInterposers, InstrInterposersEnd
-        .hidden InstrInterposers, InstrInterposersEnd
-InstrInterposers:
-        .set    row, 0
-#define INSTR_API(Symbol, ...) interposer Symbol; .set row, row + 1
-#include "abi/apis/All.def"
-
-        // MPI's rows come first.
-        .set    row, 0
-#include "MpiBindings.inc"
-InstrInterposersEnd:
+#include "runtime/dispatch/Interposers.inc"
 
         .section .note.GNU-stack, "", @progbits

@@ -32,6 +32,11 @@ static INSTR_INLINE unsigned instrAnnotate(int What, const char *Name,
           "{movq __instr_annotate_v1@GOTPCREL(%%rip), %0|mov %0, [rip + "
           "__instr_annotate_v1@GOTPCREL]}"
           : "=r"(Hook));
+#elif defined(__linux__) && defined(__aarch64__) && !defined(__CUDA_ARCH__)
+  __asm__(".weak __instr_annotate_v1\n\t"
+          "adrp %0, :got:__instr_annotate_v1\n\t"
+          "ldr %0, [%0, :got_lo12:__instr_annotate_v1]"
+          : "=r"(Hook));
 #endif
   return Hook ? Hook(What, Name, Value, File, Line) : 0;
 }

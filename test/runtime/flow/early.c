@@ -13,12 +13,21 @@ KEEP int chosen(void) { return 7; }
 KEEP int (*choose(void))(void) { return chosen; }
 int indirect(void) __attribute__((ifunc("choose")));
 
-__attribute__((target_clones("avx2", "default"))) int cloned(int X) {
+#ifdef __x86_64__
+#define CLONED __attribute__((target_clones("avx2", "default")))
+#else
+#define CLONED KEEP
+#endif
+
+CLONED int cloned(int X) {
   TOUCH();
   return X + 1;
 }
 
-#ifdef __clang__
+#ifndef __x86_64__
+// GCC has no naked functions there.
+int bare(void) { return 9; }
+#elif defined(__clang__)
 __attribute__((naked)) int bare(void) { __asm__("mov $9, %eax; ret"); }
 #else
 // GCC itself would put its hook into a naked function.

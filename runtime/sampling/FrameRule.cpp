@@ -1,4 +1,4 @@
-#include "runtime/sampling/x86_64/FrameRule.h"
+#include "runtime/sampling/FrameRule.h"
 
 #include "abi/Events.h"
 #include "runtime/core/System.h"
@@ -7,12 +7,17 @@
 #include <cerrno>
 #include <dlfcn.h>
 #include <span>
+#include <utility>
 
 namespace instr::rt {
 
 namespace {
 
-enum DwarfRegister : uint8_t { Rbp = 6, Rsp = 7, ReturnAddress = 16 };
+using Saved = FrameRule::Saved;
+/// The operations of an expression that add to a register.
+constexpr uint8_t PlusBp = 0x70 + Registers::DwarfBp,
+                  PlusSp = 0x70 + Registers::DwarfSp,
+                  PlusIp = 0x70 + Registers::DwarfReturn;
 /// Four bytes, signed, from the field itself or from the index's header.
 enum PointerEncoding : uint8_t {
   Relative4 = 0x1b,
@@ -77,40 +82,40 @@ public:
               int32_t DataUnit)
       : At(Start), Wanted(Wanted), CodeUnit(CodeUnit), DataUnit(DataUnit) {}
 
-  void run(Bytes In) {
-    while (In.Next < In.End && At <= Wanted && !Failed)
-      execute(In);
+  FrameRule run(Bytes Common, Bytes Own) {
+    for (Bytes In : {Common, Own}) {
+      Initial = Rule;
+      while (In.Next < In.End && At <= Wanted && !Failed)
+        execute(In);
+    }
+    return Failed ? FrameRule() : Rule;
   }
-  FrameRule result() const { return Failed || !HasCaller ? FrameRule() : Rule; }
 
 private:
   void setBase(uint64_t Register) {
-    Rule.From = Register == Rsp   ? FrameRule::FromSp
-                : Register == Rbp ? FrameRule::FromBp
-                                  : FrameRule::Unknown;
+    Rule.From = Register == Registers::DwarfSp   ? FrameRule::FromSp
+                : Register == Registers::DwarfBp ? FrameRule::FromBp
+                                                 : FrameRule::Unknown;
   }
-  void save(uint64_t Register, FrameRule::Saved Where, int32_t Offset) {
-    if (Register == Rbp) {
-      Rule.Bp = Where;
-      Rule.BpOffset = Offset;
-    }
-    if (Register == ReturnAddress)
-      HasCaller = Where == FrameRule::NearCaller && Offset == -8;
+  void save(uint64_t Register, Saved How) {
+    if (Register == Registers::DwarfBp)
+      Rule.Bp = How;
+    if (Register == Registers::DwarfReturn)
+      Rule.Return = How;
   }
 
   /// Of all expressions, compilers and linkers write only these: for a
   /// realigned stack, and for the PLT.
   void setBaseBy(Bytes Expression) {
-    constexpr uint8_t PlusRbp = 0x76, PlusRsp = 0x77, Dereference = 0x06,
-                      PlusRip = 0x80;
+    constexpr uint8_t Dereference = 0x06;
     const auto First = Expression.fixed<uint8_t>();
     Rule.Offset = Expression.signedNumber();
     const auto Second = Expression.fixed<uint8_t>();
-    Rule.From = First == PlusRbp && Second == Dereference &&
+    Rule.From = First == PlusBp && Second == Dereference &&
                         Expression.Next == Expression.End
                     ? FrameRule::StoredAtBp
-                : First == PlusRsp && Second == PlusRip ? FrameRule::InPlt
-                                                        : FrameRule::Unknown;
+                : First == PlusSp && Second == PlusIp ? FrameRule::InPlt
+                                                      : FrameRule::Unknown;
   }
 
   void execute(Bytes &In) {
@@ -127,6 +132,7 @@ private:
                                                                    : 0;
     switch (Code >= 0x40 ? Code & 0xc0 : Code) {
     case 0x00:
+    case 0x2d: // nothing, or whether the return address is signed
       break;
     case 0x40:
       At += Operand * CodeUnit;
@@ -143,19 +149,20 @@ private:
     case 0x80:
     case 0x05:
     case 0x11: // offset
-      return save(Operand, FrameRule::NearCaller, Factored(Code == 0x11));
+      return save(Operand, {Saved::NearCaller, Factored(Code == 0x11)});
     case 0xc0:
     case 0x06: // restore
-      return Operand == ReturnAddress ? save(Operand, FrameRule::NearCaller, -8)
-                                      : save(Operand, FrameRule::Kept, 0);
+      return save(Operand,
+                  Operand == Registers::DwarfBp ? Initial.Bp : Initial.Return);
     case 0x09:
     case 0x14:
     case 0x15: // in a register, or a value
       In.number();
       [[fallthrough]];
-    case 0x07:
-    case 0x08: // undefined, or the same
-      return save(Operand, FrameRule::Kept, 0);
+    case 0x07: // undefined
+      return save(Operand, {Saved::Lost});
+    case 0x08: // the same
+      return save(Operand, {Saved::Kept});
     case 0x0a:
       Failed = Depth == std::size(Remembered);
       if (!Failed)
@@ -182,9 +189,10 @@ private:
     case 0x10:
     case 0x16: { // a register by an expression
       Bytes Expression = In.take(In.number());
-      const bool IsNearBp = Code == 0x10 && Expression.fixed<uint8_t>() == 0x76;
-      return save(Operand, IsNearBp ? FrameRule::NearBp : FrameRule::Kept,
-                  Expression.signedNumber());
+      const bool IsNearBp =
+          Code == 0x10 && Expression.fixed<uint8_t>() == PlusBp;
+      return save(Operand, {IsNearBp ? Saved::NearBp : Saved::Lost,
+                            Expression.signedNumber()});
     }
     case 0x2e:
       In.number();
@@ -198,14 +206,12 @@ private:
   const uintptr_t Wanted;
   const uint64_t CodeUnit;
   const int32_t DataUnit;
-  FrameRule Rule, Remembered[8];
+  FrameRule Rule, Initial, Remembered[8];
   size_t Depth = 0;
-  bool HasCaller = false, Failed = false;
+  bool Failed = false;
 };
 
-} // namespace
-
-FrameRule FrameRule::at(uintptr_t Address) {
+FrameRule ruleFromEntry(uintptr_t Address) {
   const uint8_t *Start = findEntry(Address);
   if (!Start)
     return {};
@@ -230,12 +236,20 @@ FrameRule FrameRule::at(uintptr_t Address) {
   if (Address - First >= Entry.fixed<uint32_t>())
     return {};
   if (IsSignalFrame)
-    return {InSignalFrame};
+    return {FrameRule::InSignalFrame};
   Entry.take(Entry.number());
-  Interpreter Machine(First, Address, CodeUnit, DataUnit);
-  Machine.run(Common);
-  Machine.run(Entry);
-  return Machine.result();
+  return Interpreter(First, Address, CodeUnit, DataUnit).run(Common, Entry);
+}
+
+} // namespace
+
+FrameRule FrameRule::at(uintptr_t Address) {
+  const FrameRule Rule = ruleFromEntry(Address);
+  StackReader Code(0);
+  // For a return address, we are asked about the byte before it.
+  return Rule.From == Unknown && Registers::isSignalReturn(Address + 1, Code)
+             ? FrameRule{InSignalFrame}
+             : Rule;
 }
 
 bool StackReader::read(uintptr_t Address, uintptr_t &Value) {
@@ -251,25 +265,30 @@ bool StackReader::read(uintptr_t Address, uintptr_t &Value) {
 }
 
 bool FrameRule::step(Registers &Frame, StackReader &Stack) const {
-  if (From == InSignalFrame) {
-    const uintptr_t Saved = Frame.Sp + offsetof(ucontext_t, uc_mcontext.gregs);
-    return Stack.read(Saved + sizeof(greg_t) * REG_RBP, Frame.Bp) &&
-           Stack.read(Saved + sizeof(greg_t) * REG_RSP, Frame.Sp) &&
-           Stack.read(Saved + sizeof(greg_t) * REG_RIP, Frame.Ip);
-  }
+  if (From == InSignalFrame)
+    return Frame.leaveSignalFrame(Stack);
   uintptr_t Caller =
       (From == FromBp || From == StoredAtBp ? Frame.Bp : Frame.Sp) + Offset;
   // A PLT entry has pushed a word by its last instruction.
   if (From == InPlt && (Frame.Ip & 15) >= 11)
     Caller += 8;
   if (From == Unknown || (From == StoredAtBp && !Stack.read(Caller, Caller)) ||
-      Caller <= Frame.Sp)
+      Caller < Frame.Sp)
     return false;
-  if (Bp != Kept &&
-      !Stack.read((Bp == NearBp ? Frame.Bp : Caller) + BpOffset, Frame.Bp))
+  // Only a function that has its return address in the link register may have
+  // no frame, and that register serves once.
+  uintptr_t Ip = std::exchange(Frame.Link, 0);
+  if (Return.Where != Saved::Kept &&
+      (Return.Where != Saved::NearCaller || Caller == Frame.Sp ||
+       !Stack.read(Caller + Return.Offset, Ip)))
+    return false;
+  if (Bp.Where >= Saved::NearCaller &&
+      !Stack.read((Bp.Where == Saved::NearBp ? Frame.Bp : Caller) + Bp.Offset,
+                  Frame.Bp))
     return false;
   Frame.Sp = Caller;
-  return Stack.read(Caller - 8, Frame.Ip) && Frame.Ip;
+  Frame.Ip = Registers::withoutSignature(Ip);
+  return Frame.Ip;
 }
 
 } // namespace instr::rt

@@ -3,32 +3,16 @@
 //
 // libgcc's unwinder is not used: it may take a lock, it reads wherever bad
 // frame information points, and it parses that again on every step.
-#ifndef INSTR_RUNTIME_SAMPLING_X86_64_FRAMERULE_H
-#define INSTR_RUNTIME_SAMPLING_X86_64_FRAMERULE_H
+#ifndef INSTR_RUNTIME_SAMPLING_FRAMERULE_H
+#define INSTR_RUNTIME_SAMPLING_FRAMERULE_H
 
-#include <cstdint>
-#include <ucontext.h>
+#ifdef __aarch64__
+#include "runtime/sampling/aarch64/Registers.h"
+#else
+#include "runtime/sampling/x86_64/Registers.h"
+#endif
 
 namespace instr::rt {
-
-struct Registers {
-  uintptr_t Ip, Sp, Bp;
-  static Registers of(const ucontext_t &Context) {
-    const greg_t *Saved = Context.uc_mcontext.gregs;
-    return {static_cast<uintptr_t>(Saved[REG_RIP]),
-            static_cast<uintptr_t>(Saved[REG_RSP]),
-            static_cast<uintptr_t>(Saved[REG_RBP])};
-  }
-  [[gnu::always_inline]] static Registers here() {
-    Registers Now;
-    asm volatile(
-        "lea 0(%%rip), %%rax; mov %%rax, %0; mov %%rsp, %1; mov %%rbp, %2"
-        : "=m"(Now.Ip), "=m"(Now.Sp), "=m"(Now.Bp)
-        :
-        : "rax");
-    return Now;
-  }
-};
 
 /// Reads the stack, and asks the kernel about each page first.
 class StackReader {
@@ -51,10 +35,14 @@ struct FrameRule {
     InPlt,
     InSignalFrame
   } From = Unknown;
-  /// Where the caller's %rbp is: still in the register, or at `BpOffset` from
-  /// its stack pointer or from our %rbp.
-  enum Saved : uint8_t { Kept, NearCaller, NearBp } Bp = Kept;
-  int32_t Offset = 0, BpOffset = 0;
+  /// Where the caller's frame pointer and the return address are: still in
+  /// their registers, or at an offset from the caller's stack pointer or from
+  /// our frame pointer.
+  struct Saved {
+    enum Place : uint8_t { Kept, Lost, NearCaller, NearBp } Where = Kept;
+    int32_t Offset = 0;
+  } Bp{}, Return{};
+  int32_t Offset = 0;
 
   static FrameRule at(uintptr_t Address);
   /// False if there is no caller to be found.

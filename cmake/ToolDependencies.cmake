@@ -1,0 +1,34 @@
+# Finds what the plugin and the commands need, and the runtime does not.
+
+set(INSTR_LLVM_VERSIONS "19;22" CACHE STRING
+  "LLVM versions to build a plugin for; the first one found is the default")
+foreach(major IN LISTS INSTR_LLVM_VERSIONS)
+  find_program(INSTR_LLVM_${major}_CONFIG llvm-config-${major})
+  if(INSTR_LLVM_${major}_CONFIG)
+    foreach(key includedir bindir)
+      string(TOUPPER ${key} name)
+      execute_process(COMMAND ${INSTR_LLVM_${major}_CONFIG} --${key}
+        OUTPUT_VARIABLE INSTR_LLVM_${major}_${name}
+        OUTPUT_STRIP_TRAILING_WHITESPACE)
+    endforeach()
+    if(EXISTS ${INSTR_LLVM_${major}_INCLUDEDIR}/llvm/IR/Module.h)
+      list(APPEND INSTR_LLVM_FOUND ${major})
+    endif()
+  endif()
+endforeach()
+if(NOT INSTR_LLVM_FOUND)
+  message(FATAL_ERROR "No LLVM headers for any of the versions "
+    "${INSTR_LLVM_VERSIONS}. Install llvm-19-dev, or set INSTR_LLVM_19_CONFIG "
+    "to the path of its llvm-config.")
+endif()
+list(GET INSTR_LLVM_FOUND 0 INSTR_LLVM_MAIN)
+set(INSTR_LLVM_BINDIR ${INSTR_LLVM_${INSTR_LLVM_MAIN}_BINDIR})
+list(JOIN INSTR_LLVM_FOUND ", " versions)
+instr_found("LLVM:    " "${versions}")
+
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_library(OTF2_LIBRARY NAMES otf2 open-trace-format2 REQUIRED)
+find_path(OTF2_INCLUDE_DIR otf2/otf2.h REQUIRED)
+find_library(DW_LIBRARY dw REQUIRED)
+find_library(ELF_LIBRARY elf REQUIRED)

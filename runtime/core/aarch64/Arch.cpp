@@ -1,0 +1,36 @@
+#include "runtime/core/aarch64/Arch.h"
+
+namespace instr::rt::arch {
+
+unsigned CounterShift;
+
+namespace {
+
+/// glibc stores the stack pointer in this word, xored with a secret.
+constexpr int SpWord = 13;
+uintptr_t PointerGuard;
+
+/// The secret's symbol is private to glibc, but a known stack pointer shows it.
+[[gnu::noinline]] void learnPointerGuard() {
+  jmp_buf Own;
+  _setjmp(Own);
+  uintptr_t Sp;
+  asm volatile("mov %0, sp" : "=r"(Sp));
+  PointerGuard = Own->__jmpbuf[SpWord] ^ Sp;
+}
+
+} // namespace
+
+uintptr_t jumpTarget(const __jmp_buf_tag *Buffer) {
+  return Buffer->__jmpbuf[SpWord] ^ PointerGuard;
+}
+
+void initialize() {
+  learnPointerGuard();
+  uint64_t Hertz;
+  asm("mrs %0, cntfrq_el0" : "=r"(Hertz));
+  for (; Hertz && Hertz < 1000000000; Hertz *= 2)
+    ++CounterShift;
+}
+
+} // namespace instr::rt::arch
