@@ -13,7 +13,11 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g1 -DNDEBUG")
 
-option(INSTR_WERROR "Treat warnings as errors" ON)
+# Another compiler's new warning must not stop a user's build.
+string(REGEX MATCH "^Clang 19" usual_compiler
+  "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+string(COMPARE NOTEQUAL "${usual_compiler}" "" usual_compiler)
+option(INSTR_WERROR "Treat warnings as errors" ${usual_compiler})
 option(INSTR_TESTS "Build the tests" ON)
 option(INSTR_RUNTIME_ONLY "Build only lib/instr" ${CMAKE_CROSSCOMPILING})
 add_compile_options(-Wall -Wextra $<$<BOOL:${INSTR_WERROR}>:-Werror>)

@@ -39,6 +39,7 @@ get_property(shipped GLOBAL PROPERTY INSTR_SHIPPED)
 get_property(optional GLOBAL PROPERTY INSTR_OPTIONAL)
 set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_BINARY_DIR}/PackageOptions.cmake)
 file(GENERATE OUTPUT ${CPACK_PROJECT_CONFIG_FILE} CONTENT "
+set(build [[${PROJECT_BINARY_DIR}]])
 set(shipped [[${shipped}]])
 set(optional [[${optional}]])
 include([[${CMAKE_CURRENT_LIST_DIR}/package/DebianDepends.cmake]])

@@ -27,7 +27,7 @@ install_packages() {
 		as_root=(sudo)
 		if ! command -v sudo >/dev/null || ! sudo true; then
 			echo "Packages are missing, and you cannot use sudo. Have root run:" >&2
-			echo "  apt-get install --no-install-recommends ${missing[*]}" >&2
+			echo "  apt-get update && apt-get install --no-install-recommends ${missing[*]}" >&2
 			return 1
 		fi
 	fi

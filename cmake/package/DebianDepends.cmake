@@ -15,7 +15,7 @@ endif()
 
 # It wants to be in a source package.
 string(RANDOM name)
-set(folder ${CMAKE_CURRENT_BINARY_DIR}/_CPack_Packages/${name})
+set(folder ${build}/_CPack_Packages/${name})
 file(WRITE ${folder}/debian/control "")
 execute_process(
   COMMAND ${shlibdeps} -O --warnings=0 -dDepends ${shipped} -dSuggests ${optional}

@@ -64,7 +64,7 @@ struct CallState {
   uint64_t PollEnd;
   /// For `adapterState`. A library that is loaded late may find no room for
   /// thread-local storage of its own.
-  uint64_t OfAdapters[abi::ParadigmCount][8];
+  alignas(8) std::byte OfAdapters[abi::ParadigmCount][64];
 };
 extern "C" INSTR_EXPORT constinit thread_local CallState InstrCalls
     __attribute__((tls_model("initial-exec")));
@@ -72,8 +72,8 @@ extern "C" INSTR_EXPORT constinit thread_local CallState InstrCalls
 /// An adapter's state for the calling thread, which starts as zeros.
 template <class State> State &adapterState(abi::Paradigm Model) {
   static_assert(sizeof(State) <= sizeof InstrCalls.OfAdapters[0]);
-  return *reinterpret_cast<State *>(
-      InstrCalls.OfAdapters[static_cast<unsigned>(Model)]);
+  void *Bytes = InstrCalls.OfAdapters[static_cast<unsigned>(Model)];
+  return *static_cast<State *>(Bytes);
 }
 
 inline Site &takeSite() {

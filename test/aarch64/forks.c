@@ -27,10 +27,11 @@ int main(void) {
   }
   wait(&Forked);
   inParent();
-  // NOLINTNEXTLINE(bugprone-unsafe-functions,clang-analyzer-*fork)
-  if (vfork() == 0)
+  // NOLINTBEGIN(clang-analyzer-*fork): it cannot see that the child exits
+  if (vfork() == 0) // NOLINT(bugprone-unsafe-functions)
     __asm__ volatile("mov x0, #4; mov x8, #94; svc #0"); // exit_group
   wait(&Borrowed);
+  // NOLINTEND(clang-analyzer-*fork)
   inParent();
   const struct timespec Brief = {0, 1000000};
   const int TimedOut = syscall(SYS_futex, &Word, FUTEX_WAIT, 0, &Brief) < 0 &&

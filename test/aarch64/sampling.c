@@ -10,6 +10,7 @@
 
 #include <signal.h>
 #include <time.h>
+#include <unistd.h>
 
 KEEP void leaf(void) {
   for (int I = 0; I < 1000000; ++I)
@@ -17,6 +18,7 @@ KEEP void leaf(void) {
 }
 
 KEEP void handler(int Signal) {
+  (void)Signal;
   for (const clock_t Start = clock(); clock() - Start < CLOCKS_PER_SEC / 4;)
     leaf();
 }
@@ -30,12 +32,12 @@ KEEP void variable(int Size) {
 void signalReturn(void);
 __asm__(".text; .globl signalReturn; nop; signalReturn: mov x8, #139; svc #0");
 
-int main(int Count, char **Arguments) {
+int main(void) {
   enum { HasRestorer = 0x04000000 };
   const struct sigaction Action = {.sa_handler = handler,
                                    .sa_flags = HasRestorer,
                                    .sa_restorer = signalReturn};
   sigaction(SIGUSR1, &Action, NULL);
-  variable(Count * 100);
+  variable(getpid() % 100 + 1);
   return 0;
 }

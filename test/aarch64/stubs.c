@@ -29,6 +29,8 @@ void __kmpc_fork_call(void *Ident, int Count, void *Body, ...) {
 }
 #else
 static void body(int *Thread, int *Member, long Count, ...) {
+  (void)Thread;
+  (void)Member;
   va_list Rest;
   va_start(Rest, Count);
   while (Count--)
