@@ -103,6 +103,7 @@ enum class DefinitionKind : uint8_t {
   Location = 15,
   SyncObject = 16,
   ThreadName = 17,
+  Folding = 18,
 };
 
 /// Always first.
@@ -341,6 +342,14 @@ struct ThreadNameDef {
   uint32_t Index = 0;
   std::string_view Name;
   void fields(auto &&Visit) { Visit(Index, Name); }
+};
+
+/// From now on events are dropped once the totals have them.
+struct FoldingDef {
+  static constexpr auto Kind = DefinitionKind::Folding;
+  /// Those up to this time are kept; or for 0, the last.
+  uint64_t CutTicks = 0;
+  void fields(auto &&Visit) { Visit(CutTicks); }
 };
 
 inline constexpr unsigned MostCounters = 16;

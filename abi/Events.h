@@ -139,6 +139,18 @@ struct Event {
   uint64_t operator[](unsigned I) const { return I < Count ? Fields[I] : 0; }
 };
 
+/// The communicator, window or file whose every member has this record; or 0.
+inline uint64_t meetingOf(const Event &E) {
+  if (E.Kind == EventKind::Collective)
+    return E[field::Collective::Comm];
+  return E.Kind == EventKind::Open || E.Kind == EventKind::Close ||
+                 (E.Kind == EventKind::Epoch &&
+                  E[field::Epoch::Step] ==
+                      static_cast<uint64_t>(EpochStep::Fence))
+             ? E[0]
+             : 0;
+}
+
 template <class T> uint8_t *putRaw(uint8_t *Out, T Value) {
   memcpy(Out, &Value, sizeof Value);
   return Out + sizeof Value;

@@ -11,8 +11,10 @@ namespace instr::abi {
 inline constexpr char FolderVariable[] = "_INSTR_FOLDER";
 /// A `FunctionMode`, as a number.
 inline constexpr char FunctionsVariable[] = "_INSTR_FUNCTIONS";
-/// Bytes per process; 0 for no limit.
+/// Bytes of events per process.
 inline constexpr char MaxSizeVariable[] = "_INSTR_MAX_SIZE";
+/// 1 to keep the last events, and not the first.
+inline constexpr char KeepVariable[] = "_INSTR_KEEP_LAST";
 /// 1 to use the monotonic clock even where the cycle counter is sound.
 inline constexpr char MonotonicVariable[] = "_INSTR_MONOTONIC";
 

@@ -44,7 +44,7 @@ struct ChunkHeader {
   uint64_t Checksum;
 };
 
-enum class StopReason : uint32_t { None = 0, SystemError = 1, SizeLimit = 2 };
+enum class StopReason : uint32_t { None = 0, SystemError = 1 };
 
 struct StreamHeader {
   uint64_t Magic;
@@ -61,7 +61,12 @@ struct StreamHeader {
   uint64_t StoppedTicks;
   StopReason Stopped;
   uint32_t StoppedErrno;
-  uint64_t Reserved[3];
+  /// Thread streams: the index in the file's name.
+  uint32_t Thread;
+  /// The window begins with this many bytes of records that only restore the
+  /// thread's state, for a reader that lacks the chunk before.
+  uint32_t Preamble;
+  uint64_t Reserved[2];
   ChunkHeader Window;
 };
 static_assert(sizeof(ChunkHeader) == 48 && sizeof(StreamHeader) == 128);

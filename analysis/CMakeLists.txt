@@ -10,8 +10,7 @@ function(instr_analysis_library target)
   target_link_libraries(${target}
     PUBLIC instr-abi fmt::fmt
     PRIVATE nlohmann_json::nlohmann_json Threads::Threads ${OTF2_LIBRARY}
-            ${DW_LIBRARY}
-    ${ELF_LIBRARY})
+            ${DW_LIBRARY} ${ELF_LIBRARY} ${ZSTD_LIBRARY})
 endfunction()
 
 instr_analysis_library(instr-analysis)

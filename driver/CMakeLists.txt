@@ -15,7 +15,8 @@ instr_driver_library(instr-driver instr-analysis)
 
 add_executable(instr
   Check.cpp Diff.cpp Doctor.cpp Dump.cpp Export.cpp Main.cpp Operands.cpp Report.cpp
-  Output.cpp Run.cpp Wrap.cpp run/Child.cpp run/TraceFolder.cpp)
+  Output.cpp Pack.cpp Run.cpp Wrap.cpp crew/Sharing.cpp run/Child.cpp
+  run/TraceFolder.cpp)
 target_sources(instr PRIVATE
   Reference.cpp reference/Completion.cpp reference/Manual.cpp)
 target_link_libraries(instr PRIVATE instr-driver ${CMAKE_DL_LIBS})
@@ -51,3 +52,18 @@ endfunction()
 instr_reference(man share/man/man1/instr.1)
 instr_reference(bash share/bash-completion/completions/instr)
 instr_reference(markdown share/doc/instr/reference.md)
+
+foreach(abi IN LISTS INSTR_MPI_FOUND)
+  string(TOLOWER instr-crew-${abi} target)
+  add_library(${target} MODULE crew/MpiCrew.cpp)
+  target_compile_definitions(${target} PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  target_include_directories(${target} SYSTEM PRIVATE ${INSTR_${abi}_INCLUDES})
+  target_link_libraries(${target} PRIVATE instr-abi ${INSTR_${abi}_LIB})
+  instr_ship(${target})
+  instr_ship_as_optional(${target})
+  # The linter reads the first copy alone.
+  list(FIND INSTR_MPI_FOUND ${abi} position)
+  if(position)
+    set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  endif()
+endforeach()

@@ -14,6 +14,7 @@ int diffCommand(const Words &Given);
 int dumpCommand(const Words &Given);
 int checkCommand(const Words &Given);
 int exportCommand(const Words &Given);
+int packCommand(const Words &Given);
 int wrapCommand(const Words &Given);
 int doctorCommand(const Words &Given);
 int referenceCommand(const Words &Given);
@@ -21,7 +22,8 @@ int referenceCommand(const Words &Given);
 /// The syntax of that subcommand, or for "" of `instr` itself.
 Syntax syntaxOf(const std::string &Command);
 
-/// Opens the one trace in `Operands`, or the newest here if there is none.
+/// The one trace in `Operands`, or the newest here if there is none.
+std::filesystem::path traceOperand(const Words &Operands);
 Trace openOperand(const Words &Operands, const Words &SearchDirs = {});
 Option searchOption(Words &Into);
 

@@ -16,6 +16,7 @@ constexpr Command Commands[] = {
     {"report", "say where the time went", reportCommand},
     {"diff", "say what changed between two runs", diffCommand},
     {"export", "write a trace as OTF2", exportCommand},
+    {"pack", "make one small file of a trace, for any machine", packCommand},
     {"dump", "print every event", dumpCommand},
     {"check", "say whether a trace is whole, cut short or damaged",
      checkCommand},

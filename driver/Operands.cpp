@@ -56,12 +56,15 @@ Option searchOption(Words &Into) {
           }};
 }
 
-Trace openOperand(const Words &Operands, const Words &SearchDirs) {
+fs::path traceOperand(const Words &Operands) {
   if (Operands.size() > 1)
     throw UsageError("expected one trace, but got both '{}' and '{}'",
                      Operands[0], Operands[1]);
-  return openTrace(Operands.empty() ? newestTrace() : fs::path(Operands[0]),
-                   SearchDirs);
+  return Operands.empty() ? newestTrace() : fs::path(Operands[0]);
+}
+
+Trace openOperand(const Words &Operands, const Words &SearchDirs) {
+  return openTrace(traceOperand(Operands), SearchDirs);
 }
 
 std::vector<Option> selectionOptions(Selection &Into) {

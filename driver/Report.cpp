@@ -1,7 +1,9 @@
 // `instr report`: builds a view and renders it.
+#include "analysis/support/Crew.h"
 #include "analysis/views/Views.h"
 #include "driver/Commands.h"
 #include "driver/Output.h"
+#include "driver/crew/Sharing.h"
 
 #include <fmt/format.h>
 
@@ -95,16 +97,20 @@ int reportCommand(const Words &Given) {
   const std::vector<Option> Own = To.options();
   S.Options.insert(S.Options.begin(), Own.begin(), Own.end());
   std::ranges::move(viewOptions(Request), std::back_inserter(S.Options));
+  Sharing Ranks;
+  S.Options.push_back(Ranks.option());
   Words Operands = parseArguments(S, Given);
   const View &V = takeView(Operands);
   Request.Top = To.top(V.TextRows, /*Always=*/&V == &allViews().front());
 
-  const Trace T = openOperand(Operands, Request.SearchDirs);
-  Survey Run;
-  const Report R = buildReport(V, T, Request, Run);
-  if (!To.write(R))
-    warnOfFaults(Run);
-  return 0;
+  return Ranks.run([&] {
+    const Trace T = openOperand(Operands, Request.SearchDirs);
+    Survey Run;
+    const Report R = buildReport(V, T, Request, Run);
+    if (Crew::leads() && !To.write(R))
+      warnOfFaults(Run);
+    return 0;
+  });
 }
 
 } // namespace instr

@@ -23,8 +23,8 @@ namespace {
 
 struct RunOptions {
   std::string Output, Filter, Counters;
-  size_t Functions = 0, Monotonic = 0, Paused = 0;
-  uint64_t MaxSize = 0, Sample = 10000;
+  size_t Functions = 0, Monotonic = 0, Paused = 0, KeepsLast = 0;
+  uint64_t MaxSize = 1 << 30, Sample = 10000;
   /// As they were given, for the anchor.
   std::map<std::string, std::string> Given;
 };
@@ -52,11 +52,17 @@ Syntax runSyntax(RunOptions &Into) {
         }},
        {"filter", "FILE", "functions to leave out, in Score-P's format",
         [&](auto &Text) { Into.Filter = Text; }},
-       {"max-size", "SIZE", "stop recording a process at this size, such as 2G",
+       {"max-size", "SIZE",
+        "events to keep for each process (default 1G); past that, only totals. "
+        "0 is a pure profile",
         [&](auto &Text) {
           Into.MaxSize = parseSize(Text);
-          if (Into.MaxSize < SmallestSize)
-            throw UsageError("the least is 256K");
+          if (Into.MaxSize && Into.MaxSize < SmallestSize)
+            throw UsageError("the least is 256K, or 0 for a pure profile");
+        }},
+       {"keep", "first|last", "which events --max-size keeps (default first)",
+        [&](auto &Text) {
+          Into.KeepsLast = parseChoice(Text, {"first", "last"});
         }},
        {"clock", "auto|monotonic",
         "auto uses the cycle counter where it is sound",
@@ -170,6 +176,7 @@ void passSettings(const fs::path &Folder, const RunOptions &Options) {
   for (const auto &[Name, Value] :
        {std::pair{abi::FunctionsVariable + 0, Options.Functions},
         {abi::MaxSizeVariable, Options.MaxSize},
+        {abi::KeepVariable, Options.KeepsLast},
         {abi::MonotonicVariable, Options.Monotonic},
         {abi::PausedVariable, Options.Paused},
         {abi::SampleVariable, Options.Sample}})

@@ -7,7 +7,7 @@ build=$root/build
 # shellcheck disable=SC2034 # the callers use it
 build_packages=(
 	cmake ninja-build g++ binutils clang-19 llvm-19-dev libomp-19-dev
-	libopenmpi-dev openmpi-bin libopen-trace-format2-dev libdw-dev libelf-dev
+	libopenmpi-dev openmpi-bin libopen-trace-format2-dev libdw-dev libelf-dev libzstd-dev
 	libfmt-dev nlohmann-json3-dev
 )
 

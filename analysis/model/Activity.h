@@ -4,6 +4,7 @@
 #define INSTR_ANALYSIS_MODEL_ACTIVITY_H
 
 #include "analysis/model/WaitStates.h"
+#include "analysis/support/Sorter.h"
 
 #include <map>
 
@@ -14,6 +15,9 @@ struct Stretch {
   Time From, To;
   /// Stretches with one tag are summed.
   uint32_t Tag;
+  auto key() const {
+    return (__uint128_t{Where.Rank} << 32 | Where.Thread) << 64 | From;
+  }
 };
 
 /// Time by region; `None` is outside them all.
@@ -28,12 +32,14 @@ struct ThreadUse {
 struct Activity {
   /// By tag. Samples give unrecorded functions their part, and the system's
   /// functions count as their callers.
-  std::vector<RegionTimes> ByTag;
+  std::unordered_map<uint32_t, RegionTimes> ByTag;
   std::vector<ThreadUse> Threads;
 };
 
-Activity findActivity(const Trace &T, std::vector<Stretch> Stretches,
-                      size_t Tags, Time WindowFrom, Time WindowTo);
+/// In a crew, only the leader needs to have the stretches. `WholeTag`, if
+/// given, gets all that every thread and stream does in the window.
+Activity findActivity(const Trace &T, Sorter<Stretch> Stretches,
+                      Time WindowFrom, Time WindowTo, uint32_t WholeTag = None);
 
 } // namespace instr
 

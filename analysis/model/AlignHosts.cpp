@@ -1,9 +1,9 @@
 // Gathers what messages and collectives say about the order of events on
 // different hosts, and corrects the hosts' clocks by it.
 #include "analysis/model/ClockFit.h"
+#include "analysis/model/Gather.h"
+#include "analysis/model/MpiParts.h"
 #include "analysis/model/Replay.h"
-#include "analysis/model/Survey.h"
-#include "analysis/model/Traffic.h"
 #include "analysis/model/Unify.h"
 
 #include <cmath>
@@ -13,124 +13,70 @@ namespace instr {
 
 namespace {
 
-namespace field = abi::field;
-using abi::EventKind;
-
 /// Room for rounding, in nanoseconds; no message is faster.
 constexpr double LeastLatency = 10;
 
-struct Span {
-  Time Begin, End;
+struct PartFinder final : Visitor {
+  static constexpr Interleaving Orders = Interleaving::Calls;
+  PartFinder(const Trace &T, const Process &P, MpiParts &Into)
+      : Mpi(T, P, Into) {}
+  void event(const ThreadState &S, const abi::Event &E, Time) override {
+    Mpi.event(S, E);
+  }
+  void leave(const ThreadState &S, const Frame &F, Time Now) override {
+    if (F.Is == Frame::Kind::Call)
+      Mpi.leave(S, F, Now);
+  }
+  MpiCollector Mpi;
 };
 
-/// No rank can leave these before every rank has entered.
-bool waitsForAll(const abi::Event &E) {
-  using Field = field::Collective;
-  using enum abi::CollectiveOp;
-  const auto Op = static_cast<abi::CollectiveOp>(E[Field::Operation]);
-  return Op == Barrier ||
-         (E[Field::Received] &&
-          (Op == Allreduce || Op == Allgather || Op == Alltoall));
+ClockFit::Result fitByMessages(const Trace &T,
+                               const std::vector<uint32_t> &HostOf,
+                               uint32_t Hosts) {
+  MpiParts Parts;
+  gather<MpiParts>(
+      T, {},
+      [&](const Process &P, MpiParts &Own) {
+        PartFinder Finder(T, P, Own);
+        ReplayResult Result = replay(T, P, Finder);
+        Finder.Mpi.finish();
+        return Result;
+      },
+      [&](const Process &, MpiParts &Own) { Parts.absorb(Own); });
+  ClockFit Fit;
+  const auto Order = [&](uint32_t From, const MpiPart &Earlier, uint32_t To,
+                         const MpiPart &Later) {
+    if (HostOf[From] != HostOf[To] && Later.In.Thread != None)
+      Fit.addOrder(HostOf[From],
+                   static_cast<double>(Earlier.Start) + LeastLatency,
+                   HostOf[To], static_cast<double>(Later.In.Exit));
+  };
+  Parts.forEachMessage([&](MpiParts::Side Send, MpiParts::Side Receive) {
+    // A probe may have been for another message, so only the last call counts.
+    const MpiPart &Last = *std::ranges::max_element(
+        Receive, {}, [](const MpiPart &Each) { return Each.In.Exit; });
+    if (Last.Kind == WaitKind::LateSender)
+      Order(Last.Of.From, Send[0], Last.Of.To, Last);
+  });
+  // Each rank is compared with the first, which is enough to place it.
+  Parts.forEachMeeting([&](std::span<const MeetingPart> All) {
+    const MpiPart &First = All[0];
+    if (const abi::CommKind Shape = T.Comms[First.Of.Comm].Shape;
+        Shape != abi::CommKind::World && Shape != abi::CommKind::Intra)
+      return;
+    for (const MpiPart &Each : All)
+      if (First.HoldsAll && Each.HoldsAll) {
+        Order(First.Of.From, First, Each.Of.From, Each);
+        Order(Each.Of.From, Each, First.Of.From, First);
+      }
+  });
+  ClockFit::Result Fitted = Fit.solve(Hosts);
+  if (Crew::Current)
+    Crew::Current->share(Crew::Leader, Fitted);
+  return Fitted;
 }
 
-struct Collector final : Visitor {
-  Collector(const Trace &T, const Process &P,
-            const std::vector<uint32_t> &HostOf)
-      : T(T), P(P), HostOf(HostOf) {}
-
-  void event(const ThreadState &S, const abi::Event &E, Time Now) override {
-    const Time Entered = S.Stack.back().Entered;
-    if (E.Kind == EventKind::Post)
-      Posted[E[field::Post::Request]] = Posts++;
-    else if (E.Kind == EventKind::Cancelled)
-      Posted.erase(E[field::Cancelled::Request]);
-    if (E.Kind == EventKind::Collective && !E[field::Collective::Request] &&
-        waitsForAll(E)) {
-      const uint32_t Comm = P.Comms[E[field::Collective::Comm]].Comm;
-      if (T.Comms[Comm].Shape == abi::CommKind::World ||
-          T.Comms[Comm].Shape == abi::CommKind::Intra)
-        Meetings[Comm].push_back({Entered, Now});
-    }
-    if (E.Kind != EventKind::Send && E.Kind != EventKind::Receive)
-      return;
-    const auto Post = E.Kind == EventKind::Receive
-                          ? Posted.extract(E[field::Receive::Request])
-                          : decltype(Posted)::node_type();
-    const Envelope Of = envelopeOf(T, P, E);
-    if (Of.From == None || Of.To == None || HostOf[Of.From] == HostOf[Of.To])
-      return;
-    if (E.Kind == EventKind::Send)
-      Sends[Of].push_back(Now);
-    else
-      Receives[Of].emplace_back(Post ? Post.mapped() : Posts++, Now);
-  }
-
-  const Trace &T;
-  const Process &P;
-  const std::vector<uint32_t> &HostOf;
-  uint64_t Posts = 0;
-  std::unordered_map<uint64_t, uint64_t> Posted;
-  std::map<Envelope, std::vector<Time>> Sends;
-  /// With their place in the order of posting, in which they match.
-  std::map<Envelope, std::vector<std::pair<uint64_t, Time>>> Receives;
-  std::map<uint32_t, std::vector<Span>> Meetings;
-};
-
-/// Pairs up the processes' findings as they come, and lets go of what is
-/// paired.
-class Matcher {
-public:
-  explicit Matcher(const std::vector<uint32_t> &HostOf) : HostOf(HostOf) {}
-
-  void add(Collector &Found) {
-    std::vector<Envelope> Touched;
-    for (auto &[Of, Times] : Found.Receives) {
-      std::ranges::sort(Times);
-      Touched.push_back(Of);
-    }
-    for (const auto &[Of, Times] : Found.Sends)
-      Touched.push_back(Of);
-    Sends.merge(Found.Sends);
-    Receives.merge(Found.Receives);
-    for (const Envelope &Of : Touched) {
-      if (!Sends.contains(Of) || !Receives.contains(Of))
-        continue;
-      const auto Out = Sends.extract(Of);
-      const auto In = Receives.extract(Of);
-      for (size_t I = 0; I < std::min(Out.mapped().size(), In.mapped().size());
-           ++I)
-        order(HostOf[Of.From], Out.mapped()[I], HostOf[Of.To],
-              In.mapped()[I].second);
-    }
-    // Each rank is compared with the first to come, which is enough to place
-    // it.
-    const uint32_t Host = HostOf[Found.P.Rank];
-    for (auto &[Comm, Spans] : Found.Meetings) {
-      const auto &[FirstHost, First] =
-          Meetings.try_emplace(Comm, Host, Spans).first->second;
-      for (size_t I = 0;
-           Host != FirstHost && I < std::min(Spans.size(), First.size()); ++I) {
-        order(FirstHost, First[I].Begin, Host, Spans[I].End);
-        order(Host, Spans[I].Begin, FirstHost, First[I].End);
-      }
-    }
-  }
-
-  ClockFit Fit;
-
-private:
-  void order(uint32_t From, Time Earlier, uint32_t To, Time Later) {
-    Fit.addOrder(From, static_cast<double>(Earlier) + LeastLatency, To,
-                 static_cast<double>(Later));
-  }
-
-  const std::vector<uint32_t> &HostOf;
-  decltype(Collector::Sends) Sends;
-  decltype(Collector::Receives) Receives;
-  std::map<uint32_t, std::pair<uint32_t, std::vector<Span>>> Meetings;
-};
-
-void describe(Trace &T, const ClockFit::Result &Fitted) {
+void describeFit(Trace &T, const ClockFit::Result &Fitted) {
   double Uncertainty = 0;
   size_t Unbounded = 0;
   for (const Correction &C : Fitted.Hosts) {
@@ -162,19 +108,8 @@ void alignHosts(Trace &T) {
     HostOf[P.Rank] = Hosts.try_emplace(P.ClockId, Hosts.size()).first->second;
   if (Hosts.size() < 2)
     return;
-  Matcher Orders(HostOf);
-  // In the order of ranks, so that the result is always the same.
-  survey(
-      T, {},
-      [&](const Process &P) {
-        Collector Found(T, P, HostOf);
-        ReplayResult Result = replay(T, P, Found);
-        Orders.add(Found);
-        return Result;
-      },
-      /*InParallel=*/false);
-  const ClockFit::Result Fitted = Orders.Fit.solve(Hosts.size());
-  describe(T, Fitted);
+  const ClockFit::Result Fitted = fitByMessages(T, HostOf, Hosts.size());
+  describeFit(T, Fitted);
 
   double Earliest = INFINITY;
   for (const Process &P : T.Processes)
@@ -190,7 +125,8 @@ void alignHosts(Trace &T) {
     P.ToTime.Scale =
         std::llround(static_cast<double>(P.ToTime.Scale) * (1 + Fix.Drift));
     P.Start = Corrected(P.Start);
-    P.KnownEnd = P.KnownEnd ? Corrected(P.KnownEnd) : 0;
+    for (Time *End : {&P.KnownEnd, &P.RunEnd})
+      *End = *End ? Corrected(*End) : 0;
   }
 }
 

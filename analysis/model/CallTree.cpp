@@ -1,5 +1,7 @@
 #include "analysis/model/CallTree.h"
 
+#include "abi/Roles.h"
+
 namespace instr {
 
 const CallTree::Edge &CallTree::addEdge(uint64_t Key, const Frame &F) {
@@ -14,11 +16,10 @@ const CallTree::Edge &CallTree::addEdge(uint64_t Key, const Frame &F) {
   if (Nodes[F.Anchor].Site == F.Site)
     return slotFor(Key) = {Key, F.Anchor, F.Anchor};
 
-  constexpr uint32_t DeepestRecursion = 64, LargestTree = 200000;
   const auto New = static_cast<uint32_t>(Nodes.size());
   const uint32_t Depth = Nodes[F.Anchor].Depth + 1;
   bool IsLeaf = false;
-  if (Depth > DeepestRecursion || New > LargestTree)
+  if (Depth > abi::DeepestRecursion || New > abi::LargestTree)
     for (uint32_t Up = F.Anchor; Up && !IsLeaf; Up = Nodes[Up].Parent)
       IsLeaf = Nodes[Up].Site == F.Site;
   Nodes.push_back({F.Site, F.Anchor, Depth});

@@ -48,26 +48,29 @@ void unrecordedCalls(const Trace &T, const ThreadState &S, size_t Depth,
   std::ranges::reverse(Into);
 }
 
-const CodePoint::Scope *userScopeOf(const Trace &T, uint32_t Point) {
+Caller userCallerAt(const Trace &T, uint32_t Point) {
   if (Point == None || T.Points[Point].IsOwn)
-    return nullptr;
-  for (const CodePoint::Scope &Scope : T.Points[Point].Scopes)
-    if (!T.Sites[Scope.Site].IsSystem)
-      return &Scope;
-  return nullptr;
+    return {};
+  const std::vector<CodePoint::Scope> &Scopes = T.Points[Point].Scopes;
+  for (uint32_t I = 0; I < Scopes.size(); ++I)
+    if (!T.Sites[Scopes[I].Site].IsSystem)
+      return {Scopes[I].Site, Point, I};
+  return {};
 }
 
-std::vector<const CodePoint::Scope *> userCallers(const Trace &T,
-                                                  const ThreadState &S) {
-  std::vector<const CodePoint::Scope *> Found;
-  for (auto Next = S.Callers.rbegin(); Next != S.Callers.rend(); ++Next)
-    if (*Next != None && !T.Points[*Next].IsOwn)
-      for (const CodePoint::Scope &Scope : T.Points[*Next].Scopes)
-        // At -O0, clang wraps a construct's body in a second function.
-        if (!T.Sites[Scope.Site].IsSystem &&
-            !(T.Points[*Next].IsOutlined && !Found.empty() &&
-              Found.back()->Site == Scope.Site))
-          Found.push_back(&Scope);
+std::vector<Caller> userCallers(const Trace &T, const ThreadState &S) {
+  std::vector<Caller> Found;
+  for (auto Next = S.Callers.rbegin(); Next != S.Callers.rend(); ++Next) {
+    if (*Next == None || T.Points[*Next].IsOwn)
+      continue;
+    const CodePoint &At = T.Points[*Next];
+    for (uint32_t I = 0; I < At.Scopes.size(); ++I)
+      // At -O0, clang wraps a construct's body in a second function.
+      if (const uint32_t SiteId = At.Scopes[I].Site;
+          !T.Sites[SiteId].IsSystem &&
+          !(At.IsOutlined && !Found.empty() && Found.back().Site == SiteId))
+        Found.push_back({SiteId, *Next, I});
+  }
   return Found;
 }
 

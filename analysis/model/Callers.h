@@ -14,12 +14,18 @@ namespace instr {
 void unrecordedCalls(const Trace &T, const ThreadState &S, size_t Depth,
                      const Selection &How, std::vector<uint32_t> &Into);
 
+/// A function; and if the line in it is known, the point and the scope that
+/// have that.
+struct Caller {
+  uint32_t Site = None, Point = None, Scope = 0;
+  auto operator<=>(const Caller &) const = default;
+};
+
 /// The user's own functions that led to the thread's last call stack, innermost
-/// first, each with its line.
-std::vector<const CodePoint::Scope *> userCallers(const Trace &T,
-                                                  const ThreadState &S);
-/// Null if the point is wholly the system's.
-const CodePoint::Scope *userScopeOf(const Trace &T, uint32_t Point);
+/// first.
+std::vector<Caller> userCallers(const Trace &T, const ThreadState &S);
+/// It has no site if the point is wholly the system's.
+Caller userCallerAt(const Trace &T, uint32_t Point);
 
 } // namespace instr
 

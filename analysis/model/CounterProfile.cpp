@@ -1,9 +1,9 @@
 #include "analysis/model/CounterProfile.h"
 
+#include "analysis/model/Gather.h"
 #include "analysis/model/Replay.h"
 
 #include <bit>
-#include <mutex>
 
 namespace instr {
 
@@ -112,20 +112,23 @@ void Series::add(const Series &More) {
 
 CounterProfile buildCounterProfile(const Trace &T, const Selection &Only) {
   CounterProfile All;
-  std::mutex Merging;
-  All.Run = survey(T, Only.Ranks, [&](const Process &P) {
-    CounterProfiler Profiler(T, P, Only);
-    ReplayResult Result = replay(T, P, Profiler);
-    const std::lock_guard Guard(Merging);
-    if (All.Names.empty())
-      All.Names = P.Counters;
-    // Ranks that were started with other counters cannot share the columns.
-    if (All.Names == P.Counters)
-      All.Regions.merge(Profiler.Found.Regions);
-    for (const auto &[Id, More] : Profiler.Found.Values)
-      All.Values[Id].add(More);
-    return Result;
-  });
+  All.Run = gather<CounterProfile>(
+      T, Only.Ranks,
+      [&](const Process &P, CounterProfile &Own) {
+        CounterProfiler Profiler(T, P, Only);
+        ReplayResult Result = replay(T, P, Profiler);
+        Own = std::move(Profiler.Found);
+        return Result;
+      },
+      [&](const Process &P, CounterProfile &Own) {
+        if (All.Names.empty())
+          All.Names = P.Counters;
+        // Ranks that were started with other counters cannot share the columns.
+        if (All.Names == P.Counters)
+          All.Regions.merge(Own.Regions);
+        for (const auto &[Id, More] : Own.Values)
+          All.Values[Id].add(More);
+      });
   return All;
 }
 

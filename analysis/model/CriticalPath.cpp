@@ -7,16 +7,17 @@ namespace instr {
 
 namespace {
 
-struct Edge {
+struct PathEdge {
   Time Release;
-  Location Cause;
+  Location Cause, Where{};
+  auto key() const { return std::tuple(~Release, Where, Cause); }
 };
 
 /// Work on a device waits for its launch, or for the work that ended last
 /// before it, whichever came later.
 void addDeviceEdges(const Process &P, const RankWaits &Own,
-                    std::map<Location, std::vector<Edge>> &Edges) {
-  std::vector<Edge> Ends;
+                    Sorter<PathEdge> &Edges) {
+  std::vector<PathEdge> Ends;
   const auto LocationOf = [&](const DeviceStream &Stream) {
     return Location{
         P.Rank, static_cast<uint32_t>(P.Threads.size() +
@@ -25,64 +26,66 @@ void addDeviceEdges(const Process &P, const RankWaits &Own,
   for (const DeviceStream &Stream : P.Devices.Streams)
     for (const DeviceWork &Work : Stream.Work)
       Ends.push_back({P.ToTime(Work.EndTicks), LocationOf(Stream)});
-  std::ranges::sort(Ends, {}, &Edge::Release);
+  std::ranges::sort(Ends, {}, &PathEdge::Release);
   for (const DeviceStream &Stream : P.Devices.Streams)
     for (const DeviceWork &Work : Stream.Work) {
       const Time Start = P.ToTime(Work.StartTicks);
       const auto Launch = Own.Submits.find(Work.Call);
-      Edge Latest = Launch == Own.Submits.end()
-                        ? Edge{Start, {P.Rank, 0}}
-                        : Edge{std::min(Launch->second.second, Start),
-                               {P.Rank, Launch->second.first}};
+      PathEdge Latest = Launch == Own.Submits.end()
+                            ? PathEdge{Start, {P.Rank, 0}}
+                            : PathEdge{std::min(Launch->second.second, Start),
+                                       {P.Rank, Launch->second.first}};
       if (const auto After =
-              std::ranges::upper_bound(Ends, Start, {}, &Edge::Release);
+              std::ranges::upper_bound(Ends, Start, {}, &PathEdge::Release);
           After != Ends.begin() && After[-1].Release > Latest.Release)
         Latest = After[-1];
       if (Latest.Cause != LocationOf(Stream))
-        Edges[LocationOf(Stream)].push_back(Latest);
+        Edges.push({Latest.Release, Latest.Cause, LocationOf(Stream)});
     }
 }
 
 } // namespace
 
-std::vector<Stretch> findCriticalPath(const Trace &T, const WaitStates &Waits) {
-  std::map<Location, std::vector<Edge>> Edges;
+Spool<Stretch> findCriticalPath(const Trace &T, const WaitStates &Waits) {
+  Sorter<PathEdge> Edges;
   std::map<uint32_t, Time> Starts;
   Location At;
   Time Now = 0;
   for (const Process &P : T.Processes) {
     const RankWaits &Own = Waits.Ranks[P.Rank];
     Starts[P.Rank] = P.Start;
-    for (const WaitState &W : Own.Waits)
-      if (W.Kind != WaitKind::IdleThreads && W.Cause.Rank != None)
-        Edges[W.Where].push_back({W.Release, W.Cause});
     addDeviceEdges(P, Own, Edges);
     if (At.Rank == None || Own.End > Now) {
       At = {P.Rank, Own.LastThread};
       Now = Own.End;
     }
   }
-  for (auto &[Where, List] : Edges)
-    std::ranges::sort(List, {}, &Edge::Release);
+  Waits.Waits.forEach([&](const WaitState &W) {
+    if (W.Kind != WaitKind::IdleThreads && Starts.contains(W.Cause.Rank))
+      Edges.push({W.Release, W.Cause, W.Where});
+  });
 
-  std::vector<Stretch> Path;
-  while (Now) {
+  Spool<Stretch> Path;
+  const auto GoBack = [&](Time To, Location Next) {
+    if (To < Now)
+      Path.push({At, To, std::exchange(Now, To), 0});
+    At = Next;
+  };
+  auto In = Edges.read();
+  for (std::vector<PathEdge> AtOnce;
+       In.take(AtOnce, std::mem_fn(&PathEdge::Release));)
     // Each edge is used once, so that waits for each other end the walk too.
-    std::vector<Edge> &List = Edges[At];
-    while (!List.empty() && (List.back().Release > Now ||
-                             !Starts.contains(List.back().Cause.Rank)))
-      List.pop_back();
-    const Edge Next = !List.empty() ? List.back()
-                      : At.Rank == None
-                          ? Edge{0, {}}
-                          : Edge{std::min(Starts[At.Rank], Now), {}};
-    if (!List.empty())
-      List.pop_back();
-    if (Next.Release < Now)
-      Path.push_back({At, Next.Release, Now, 0});
-    At = Next.Cause;
-    Now = Next.Release;
-  }
+    for (auto Next = AtOnce.begin();
+         Next != AtOnce.end() && Next->Release <= Now;)
+      if (Next->Where == At) {
+        GoBack(Next->Release, Next->Cause);
+        AtOnce.erase(Next);
+        Next = AtOnce.begin();
+      } else {
+        ++Next;
+      }
+  GoBack(Starts[At.Rank], {});
+  GoBack(0, {});
   return Path;
 }
 

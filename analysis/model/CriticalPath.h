@@ -8,7 +8,7 @@ namespace instr {
 
 /// From the end of the run back to its start, with no gap; all have tag 0. A
 /// stretch of no rank lies before the first.
-std::vector<Stretch> findCriticalPath(const Trace &T, const WaitStates &Waits);
+Spool<Stretch> findCriticalPath(const Trace &T, const WaitStates &Waits);
 
 } // namespace instr
 

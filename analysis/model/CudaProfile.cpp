@@ -1,8 +1,7 @@
 #include "analysis/model/CudaProfile.h"
 
+#include "analysis/model/Gather.h"
 #include "analysis/model/Replay.h"
-
-#include <mutex>
 
 namespace instr {
 
@@ -195,28 +194,31 @@ void mergeSides(auto &Into, const auto &From) {
 
 CudaProfile buildCudaProfile(const Trace &T, const Selection &Only) {
   CudaProfile All;
-  std::mutex Merging;
-  All.Run = survey(T, Only.Ranks, [&](const Process &P) {
-    CudaProfiler Profiler(T, P, Only);
-    ReplayResult Result = replay(T, P, Profiler);
-    Profiler.addDevices();
-    const CudaProfile &Own = Profiler.Found;
-    const std::lock_guard Guard(Merging);
-    for (const auto &[SiteId, More] : Own.Calls)
-      All.Calls[SiteId].add(More);
-    for (const auto &[SiteId, More] : Own.Leaks)
-      All.Leaks[SiteId].add(More);
-    for (const auto &[Key, Count] : Own.Failures)
-      All.Failures[Key] += Count;
-    mergeSides(All.Kernels, Own.Kernels);
-    mergeSides(All.Transfers, Own.Transfers);
-    All.PeakBytes = std::max(All.PeakBytes, Own.PeakBytes);
-    All.PeakPinnedBytes = std::max(All.PeakPinnedBytes, Own.PeakPinnedBytes);
-    All.Blocked += Own.Blocked;
-    All.Busy += Own.Busy;
-    All.Idle += Own.Idle;
-    return Result;
-  });
+  All.Run = gather<CudaProfile>(
+      T, Only.Ranks,
+      [&](const Process &P, CudaProfile &Own) {
+        CudaProfiler Profiler(T, P, Only);
+        ReplayResult Result = replay(T, P, Profiler);
+        Profiler.addDevices();
+        Own = std::move(Profiler.Found);
+        return Result;
+      },
+      [&](const Process &, CudaProfile &Own) {
+        for (const auto &[SiteId, More] : Own.Calls)
+          All.Calls[SiteId].add(More);
+        for (const auto &[SiteId, More] : Own.Leaks)
+          All.Leaks[SiteId].add(More);
+        for (const auto &[Key, Count] : Own.Failures)
+          All.Failures[Key] += Count;
+        mergeSides(All.Kernels, Own.Kernels);
+        mergeSides(All.Transfers, Own.Transfers);
+        All.PeakBytes = std::max(All.PeakBytes, Own.PeakBytes);
+        All.PeakPinnedBytes =
+            std::max(All.PeakPinnedBytes, Own.PeakPinnedBytes);
+        All.Blocked += Own.Blocked;
+        All.Busy += Own.Busy;
+        All.Idle += Own.Idle;
+      });
   return All;
 }
 

@@ -1,6 +1,7 @@
 #include "analysis/model/EventCursor.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace instr {
 
@@ -16,20 +17,36 @@ bool EventCursor::stop(std::string_view Reason) {
 }
 
 bool EventCursor::nextChunk() {
-  while (!Stopped && Chunks.next()) {
-    if (Chunks.baseTicks() < Ticks)
+  while (!Stopped && Next == End) {
+    if (FreshEnd) {
+      End = std::exchange(FreshEnd, nullptr);
+      Floor = P.FreshTicks;
+      continue;
+    }
+    if (!Chunks.next())
+      return stop("");
+    const Chunk &New = Chunks.chunk();
+    if (New.BaseTicks < Ticks)
       return stop("is damaged: its time runs backwards");
-    Ticks = Chunks.baseTicks();
-    Next = Chunks.bytes().data();
-    End = Next + Chunks.bytes().size();
-    if (Next != End)
-      return true;
+
+    Ticks = New.BaseTicks;
+    const uint8_t *First = New.Bytes.data();
+    Next = First + (std::exchange(IsFirst, false)
+                        ? 0
+                        : std::min<size_t>(New.Preamble, New.Bytes.size()));
+    End = First + New.Bytes.size();
+    if (P.FreshTicks && New.IsWindow && Stream.FoldedBytes < New.Bytes.size())
+      FreshEnd = std::exchange(End, std::max(Next, First + Stream.FoldedBytes));
   }
-  return stop("");
+  return !Stopped;
 }
 
 bool EventCursor::checkReferences() {
   const abi::Event &E = Current;
+  if (E.Kind == EventKind::SetTask)
+    LastTask = E[0];
+  if (E.Kind == EventKind::Sample)
+    Current.Fields[0] = E[0] - std::min(E[0], ticks() - Ticks);
   if (E.Kind == EventKind::TaskCreate || E.Kind == EventKind::TaskBegin) {
     LastTask += abi::unzigzag(E[field::TaskBegin::Task]);
     Current.Fields[field::TaskBegin::Task] = LastTask;

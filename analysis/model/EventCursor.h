@@ -10,7 +10,8 @@ namespace instr {
 class EventCursor {
 public:
   EventCursor(const Trace &T, const Process &P, const Thread &Of)
-      : T(T), P(P), Chunks(Of.Stream), Ticks(Of.StartTicks) {}
+      : T(T), P(P), Chunks(Of.Stream), Ticks(Of.StartTicks), Stream(Of.Stream) {
+  }
 
   /// Moves to the next event. False at the end, and after a fault.
   [[gnu::always_inline]] bool next() {
@@ -28,7 +29,7 @@ public:
   }
 
   const abi::Event &event() const { return Current; }
-  uint64_t ticks() const { return Ticks; }
+  uint64_t ticks() const { return std::max(Ticks, Floor); }
 
   /// Ends the stream here, for `Reason` unless an earlier one explains it.
   bool stop(std::string_view Reason);
@@ -46,7 +47,12 @@ private:
   const uint8_t *Next = nullptr, *End = nullptr;
   uint64_t Ticks;
   uint64_t LastTask = 0;
-  bool Stopped = false;
+  /// In a tail, a window is read in two parts, and the second counts as later
+  /// than the totals.
+  const StreamSnapshot &Stream;
+  const uint8_t *FreshEnd = nullptr;
+  uint64_t Floor = 0;
+  bool Stopped = false, IsFirst = true;
   abi::Event Current{};
   std::string Fault;
 };

@@ -1,10 +1,10 @@
 #include "analysis/model/LockProfile.h"
 
 #include "analysis/model/Callers.h"
+#include "analysis/model/Gather.h"
 #include "analysis/model/Profile.h"
 #include "analysis/model/Replay.h"
 
-#include <mutex>
 #include <utility>
 
 namespace instr {
@@ -151,10 +151,10 @@ private:
   /// By its call stack; or by its recorded frames, where that has none of the
   /// user's functions.
   std::vector<Caller> pathOf(const ThreadState &S) const {
-    std::vector<Caller> Path;
-    for (const CodePoint::Scope *Scope : userCallers(T, S))
-      if (!T.regionOf(Scope->Site).Symbol.empty())
-        Path.push_back({Scope->Site, Scope});
+    std::vector<Caller> Path = userCallers(T, S);
+    std::erase_if(Path, [&](const Caller &Each) {
+      return T.regionOf(Each.Site).Symbol.empty();
+    });
     return Path.empty() ? recordedPath(S) : Path;
   }
   std::vector<Caller> recordedPath(const ThreadState &S) const {
@@ -173,9 +173,9 @@ private:
     const auto Waiters = Waiting.find(Address);
     if (Waiters == Waiting.end())
       return;
-    const CodePoint::Scope *Taker = userScopeOf(T, TakenAt);
+    const Caller Taker = userCallerAt(T, TakenAt);
     const std::vector<Caller> Path =
-        Taker ? std::vector<Caller>{{Taker->Site, Taker}} : pathOf(S);
+        Taker.Site != None ? std::vector{Taker} : pathOf(S);
     for (const uint32_t Number : Waiters->second)
       if (std::vector<Wait> &Waits = Threads[Number].Waits;
           !Path.empty() && Number != S.Info->Number && !Waits.empty()) {
@@ -252,22 +252,26 @@ LockProfile buildLockProfile(const Trace &T, const Selection &Only) {
   for (const Process &P : T.Processes)
     Sharing[{P.Host, P.Cpus}] += P.UsesMpi && P.Cpus == P.HostCpus;
   LockProfile All;
-  std::mutex Merging;
-  All.Run = survey(T, Only.Ranks, [&](const Process &P) {
-    LockProfiler Profiler(
-        T, P, Only,
-        std::max(P.Cpus /
-                     std::max(P.UsesMpi ? Sharing.at({P.Host, P.Cpus}) : 1, 1U),
-                 1U));
-    ReplayResult Result = replay(T, P, Profiler);
-    Profiler.close(Result.End);
-    const std::lock_guard Guard(Merging);
-    All.Waits.merge(Profiler.Found.Waits);
-    All.FirstSeen.merge(Profiler.Found.FirstSeen);
-    for (const auto &[Key, Spent] : Profiler.Found.Concurrency)
-      All.Concurrency[Key] += Spent;
-    return Result;
-  });
+  All.Run = gather<LockProfile>(
+      T, Only.Ranks,
+      [&](const Process &P, LockProfile &Own) {
+        LockProfiler Profiler(
+            T, P, Only,
+            std::max(
+                P.Cpus /
+                    std::max(P.UsesMpi ? Sharing.at({P.Host, P.Cpus}) : 1, 1U),
+                1U));
+        ReplayResult Result = replay(T, P, Profiler);
+        Profiler.close(Result.End);
+        Own = std::move(Profiler.Found);
+        return Result;
+      },
+      [&](const Process &, LockProfile &Own) {
+        All.Waits.merge(Own.Waits);
+        All.FirstSeen.merge(Own.FirstSeen);
+        for (const auto &[Key, Spent] : Own.Concurrency)
+          All.Concurrency[Key] += Spent;
+      });
   return All;
 }
 

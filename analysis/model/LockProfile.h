@@ -2,6 +2,7 @@
 #ifndef INSTR_ANALYSIS_MODEL_LOCKPROFILE_H
 #define INSTR_ANALYSIS_MODEL_LOCKPROFILE_H
 
+#include "analysis/model/Callers.h"
 #include "analysis/model/Survey.h"
 
 #include <array>
@@ -18,14 +19,6 @@ struct WaitTotals {
   /// A wait counts in the class that it spent most of its time in.
   std::array<uint64_t, UtilisationCount> Times{}, Counts{};
   void add(const WaitTotals &More);
-};
-
-/// A function and a line in it; as a site, and a point's scope if that is
-/// known.
-struct Caller {
-  uint32_t Site = None;
-  const CodePoint::Scope *At = nullptr;
-  auto operator<=>(const Caller &) const = default;
 };
 
 struct WaitKey {

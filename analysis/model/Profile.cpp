@@ -1,130 +1,14 @@
 #include "analysis/model/Profile.h"
 
-#include "analysis/model/CallTree.h"
-#include "analysis/model/Callers.h"
-#include "analysis/model/Replay.h"
+#include "analysis/model/Folding.h"
+#include "analysis/model/Gather.h"
+#include "analysis/model/ProcessProfile.h"
 
-#include <mutex>
 #include <unordered_set>
 
 namespace instr {
 
 namespace {
-
-namespace field = abi::field;
-
-class ProcessProfiler final : public Visitor {
-public:
-  ProcessProfiler(const Trace &T, const Process &P, const Selection &Only,
-                  const std::vector<bool> &WantedSites)
-      : Sent(T, P), CpuByThread(P.Threads.size()), T(T), P(P), Only(Only),
-        From(Only.From), To(Only.To), WantedSites(WantedSites) {
-    for (const Thread &Of : P.Threads)
-      WantedThreads.push_back(Only.Threads.contains(Of.Number));
-  }
-
-  void enter(const ThreadState &S, Frame &F, bool IsCall, Time Now) override {
-    // Between parallel regions a worker is idle.
-    if (!S.IsWorker || S.Stack.size() > 1)
-      charge(S, S.Stack.back(), Now);
-    if (F.Is == Frame::Kind::Call &&
-        T.regionOf(F.Site).Model == abi::Paradigm::Threads) [[unlikely]]
-      descendToWait(S, F);
-    Tree.descend(F);
-    Tree.Nodes[F.Node].Calls += IsCall && isWanted(S, Now);
-  }
-  void leave(const ThreadState &S, const Frame &F, Time Now) override {
-    charge(S, F, Now);
-  }
-  void endThread(const ThreadState &S, Time Now) override {
-    if (!S.IsWorker && (S.Info->IsMain || S.Info->Stream.Header.ClosedTicks))
-      charge(S, S.Stack.back(), Now);
-  }
-
-  void event(const ThreadState &S, const abi::Event &E, Time Now) override {
-    const Frame &In = S.Stack.back();
-    if (E.Kind == abi::EventKind::Polls)
-      addPolls(S, E, Now);
-    else if (E.Kind == abi::EventKind::Sample)
-      addSample(S, sampleTime(P, E, Now), sampleWeight(E));
-    else if (isWanted(S, Now) && In.Site != None && WantedSites[In.Site])
-      Sent.add(E, In.Site);
-  }
-
-  CallTree Tree;
-  TrafficCounter Sent;
-  std::vector<Time> CpuByThread;
-
-private:
-  /// A wait has its call stack, so it hangs from the user's function that
-  /// really made it.
-  [[gnu::noinline]] void descendToWait(const ThreadState &S, Frame &F) {
-    Selection How;
-    How.ChargesUser = true;
-    How.Inlined = Only.Inlined;
-    unrecordedCalls(T, S, S.Stack.size(), How, Path);
-    Tree.descendThrough(Path, F);
-  }
-
-  void addSample(const ThreadState &S, Time When, Time Weight) {
-    if (!isWanted(S, When))
-      return;
-    Frame F = S.Stack.back();
-    const uint32_t Recorded = F.Node;
-    Path.clear();
-    // What an API call does inside its library is that call's.
-    if (S.IsWorker && S.Stack.size() == 1 && T.IdleSite != None)
-      Path = {T.IdleSite};
-    else if (F.Site == None ||
-             categoryOf(T.regionOf(F.Site)) == Category::Compute)
-      unrecordedCalls(T, S, S.Stack.size(), Only, Path);
-    Tree.descendThrough(Path, F);
-    CpuByThread[S.Info->Number] += Weight;
-    Tree.Nodes[F.Node].Cpu += Weight;
-    if (F.Node != Recorded) {
-      Tree.Nodes[F.Node].Borrowed += Weight;
-      Tree.Nodes[Recorded].Lent +=
-          S.IsWorker && S.Stack.size() == 1 ? 0 : Weight;
-    }
-  }
-
-  /// A run of polls is many calls, and the time between them is the caller's.
-  /// Of a run that is selected in part, that part is taken.
-  void addPolls(const ThreadState &S, const abi::Event &E, Time Now) {
-    const Frame &Run = S.Stack.back();
-    if (S.Stack.size() < 2 || !WantedThreads[S.Info->Number] ||
-        Now <= Run.Entered)
-      return;
-    const Time Selected =
-        std::clamp(Now, From, To) - std::clamp(Run.Entered, From, To);
-    const auto PartOf = [&](uint64_t Whole) {
-      return static_cast<uint64_t>(static_cast<__uint128_t>(Whole) * Selected /
-                                   (Now - Run.Entered));
-    };
-    const Time Between = PartOf(
-        std::min(P.ToTime.span(E[field::Polls::TicksBetween]), Now - S.Last));
-    Tree.Nodes[Run.Node].Calls += PartOf(E[field::Polls::More]);
-    Tree.Nodes[Run.Node].Self -= Between;
-    Tree.Nodes[S.Stack.end()[-2].Node].Self += Between;
-  }
-
-  bool isWanted(const ThreadState &S, Time Now) const {
-    return WantedThreads[S.Info->Number] && Now >= From && Now <= To;
-  }
-  void charge(const ThreadState &S, const Frame &F, Time Now) {
-    if (WantedThreads[S.Info->Number])
-      Tree.Nodes[F.Node].Self +=
-          std::clamp(Now, From, To) - std::clamp(S.Last, From, To);
-  }
-
-  const Trace &T;
-  const Process &P;
-  const Selection &Only;
-  std::vector<uint32_t> Path;
-  const Time From, To;
-  const std::vector<bool> &WantedSites;
-  std::vector<uint8_t> WantedThreads;
-};
 
 /// Adds processes' trees to the profile.
 class Merger {
@@ -238,32 +122,6 @@ private:
 
 } // namespace
 
-Category categoryOf(const Region &R) {
-  if (R.Model == abi::Paradigm::Mpi)
-    return Category::Mpi;
-  if (R.Model == abi::Paradigm::Cuda)
-    return Category::Cuda;
-  switch (R.Purpose) {
-    using enum abi::Role;
-  case Barrier:
-  case ImplicitBarrier:
-  case Reduction:
-  case Copyprivate:
-  case Taskwait:
-  case Taskgroup:
-  case Taskyield:
-  case Taskloop:
-    return Category::OpenMP;
-  case LockWait:
-  case Lock:
-  case Wait:
-  case Sleep:
-    return Category::Locks;
-  default:
-    return Category::Compute;
-  }
-}
-
 std::string_view mpiCategoryOf(const Region &R) {
   using enum abi::Role;
   switch (R.Purpose) {
@@ -298,25 +156,30 @@ Profile buildProfile(const Trace &T, const Selection &Only) {
     return P.UsesMpi && Only.Ranks.contains(P.Rank);
   });
   Merger Trees(T, Result);
-  std::mutex Merging;
-  Result.Run = survey(T, Only.Ranks, [&](const Process &P) {
-    ProcessProfiler Profiler(T, P, Only, WantedSites);
-    ReplayResult Replayed = replay(T, P, Profiler);
-    for (CallTree::Node &N : Profiler.Tree.Nodes)
-      if (N.Site == None ? !Only.Module.empty() : !WantedSites[N.Site])
-        N.Calls = N.Self = N.Cpu = N.Borrowed = 0;
-
-    const std::lock_guard Guard(Merging);
-    Trees.add(P, P.UsesMpi || !HasMpi, Profiler.Tree.Nodes);
-    Profiler.Sent.addTo(Result.Sent);
-    for (uint32_t Number = 0; Number < P.Threads.size(); ++Number)
-      if (Profiler.CpuByThread[Number])
-        Result.CpuByThread[{P.Rank, Number}] = Profiler.CpuByThread[Number];
-    return Replayed;
-  });
+  const bool IsWhole = usesTotals(T, Only);
+  const Selection Kept = IsWhole ? Only : withEvents(T, Only);
+  Result.Run = gather<ProcessProfile>(
+      T, Only.Ranks,
+      [&](const Process &P, ProcessProfile &Own) {
+        ReplayResult Replayed =
+            IsWhole && P.Folded ? profileTotals(T, P, Only, WantedSites, Own)
+                                : profileEvents(T, P, Kept, WantedSites, Own);
+        for (CallTree::Node &N : Own.Nodes)
+          if (N.Site == None ? !Only.Module.empty() : !WantedSites[N.Site])
+            N.Calls = N.Self = N.Cpu = N.Borrowed = 0;
+        return Replayed;
+      },
+      [&](const Process &P, const ProcessProfile &Own) {
+        Trees.add(P, P.UsesMpi || !HasMpi, Own.Nodes);
+        Result.Sent.add(Own.Sent);
+        for (uint32_t Number = 0; Number < Own.CpuByThread.size(); ++Number)
+          if (Own.CpuByThread[Number])
+            Result.CpuByThread[{P.Rank, Number}] = Own.CpuByThread[Number];
+      });
   Trees.finish();
-  // A partner that is not selected would seem to be missing.
-  if (!Only.isEverything())
+  // A partner that is not selected would seem to be missing; and totals have no
+  // tags.
+  if (!Kept.isEverything() || IsWhole)
     Result.Sent.Unmatched.clear();
   return Result;
 }

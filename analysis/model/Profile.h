@@ -3,6 +3,7 @@
 #ifndef INSTR_ANALYSIS_MODEL_PROFILE_H
 #define INSTR_ANALYSIS_MODEL_PROFILE_H
 
+#include "abi/Roles.h"
 #include "analysis/model/Survey.h"
 #include "analysis/model/Traffic.h"
 
@@ -34,10 +35,11 @@ private:
   size_t Count = 0;
 };
 
-enum class Category : uint8_t { Compute, Mpi, OpenMP, Cuda, Locks };
+using abi::Category;
 inline constexpr size_t CategoryCount = 5;
-/// The time in a parallel region or loop itself is the program's computing.
-Category categoryOf(const Region &R);
+inline Category categoryOf(const Region &R) {
+  return abi::categoryOf(R.Model, R.Purpose);
+}
 
 /// "point-to-point", "collective" and so on.
 std::string_view mpiCategoryOf(const Region &R);

@@ -1,12 +1,15 @@
 #include "analysis/model/Replay.h"
 
+#include "analysis/model/Folding.h"
+
+#include <fmt/core.h>
 #include <utility>
 
 namespace instr {
 
 ReplayBase::ReplayBase(const Trace &T, const Process &P, Visitor &Visit)
     : P(P), Kinds(P.Sites.size()), T(T), Visit(Visit), Tasks(T, P, Visit),
-      Lanes(P.Threads.size()) {
+      Lanes(P.Threads.size()), Orphans(P.Orphans) {
   for (size_t Id = 1; Id < P.Sites.size(); ++Id)
     if (T.regionOf(P.Sites[Id]).Model != abi::Paradigm::User)
       Kinds[Id] = Kind::Call;
@@ -84,6 +87,24 @@ bool ReplayBase::applyInTurn(Lane &L, const abi::Event &E, Time Now) {
   return true;
 }
 
+/// Partners are matched by counting, so one without its partner would shift all
+/// that follow.
+bool ReplayBase::isOrphan(const abi::Event &E, Time Now) {
+  const bool HasLost = P.Folded && P.Folded->FromTicks;
+  if ((!HasLost && Orphans.empty()) || E.Kind < EventKind::Send ||
+      E.Kind > EventKind::Io || E.Kind == EventKind::Await)
+    return false;
+  if (HasLost && Now < P.ToTime(P.Folded->FromTicks))
+    return true;
+  const auto Of = channelOf(T, P, E);
+  const auto Found = Of ? Orphans.find(*Of) : Orphans.end();
+  if (Found == Orphans.end())
+    return false;
+  if (!--Found->second)
+    Orphans.erase(Found);
+  return true;
+}
+
 void ReplayBase::apply(Lane &L, const abi::Event &E, Time Now) {
   switch (abi::eventInfo(E.Kind).Effect) {
   case abi::StackEffect::Push:
@@ -96,8 +117,18 @@ void ReplayBase::apply(Lane &L, const abi::Event &E, Time Now) {
       push(Visit, L, Part.Origin, P.Sites[E[0]], Kind::Task, Part.IsFirstPart,
            Now);
     } else {
-      push(Visit, L, L.Stack.back(), P.Sites[E[0]], Kinds[E[0]],
-           E.Kind == EventKind::Enter, Now);
+      // Those of a recursion that was too deep for a preamble.
+      const uint64_t More =
+          E.Kind == EventKind::Resume ? E[abi::field::Resume::More] : 0;
+      if (More > DeepestFrames || L.Stack.size() + More > DeepestFrames) {
+        L.Events.stop(fmt::format(
+            "is refused: its calls nest more than {} deep", DeepestFrames));
+        return;
+      }
+      L.Depth += More;
+      for (uint64_t I = 0; I <= More; ++I)
+        push(Visit, L, L.Stack.back(), P.Sites[E[0]], Kinds[E[0]],
+             E.Kind == EventKind::Enter, Now);
     }
     ++L.Depth;
     break;
@@ -125,7 +156,8 @@ void ReplayBase::apply(Lane &L, const abi::Event &E, Time Now) {
       beginRange(L, E, Now);
     else if (E.Kind == EventKind::RangeEnd)
       endRange(L, E, Now);
-    else if (E.Kind != EventKind::SetClock && !Tasks.apply(L, E, Now))
+    else if (E.Kind != EventKind::SetClock && E.Kind != EventKind::SetTask &&
+             !isOrphan(E, Now) && !Tasks.apply(L, E, Now))
       Visit.event(L, E, Now);
     break;
   }

@@ -25,6 +25,8 @@ protected:
   ReplayBase(const Trace &T, const Process &P, Visitor &Visit);
   ~ReplayBase() = default;
 
+  /// Of one thread.
+  static constexpr uint64_t DeepestFrames = 1 << 23;
   using Kind = Frame::Kind;
   using EventKind = abi::EventKind;
 
@@ -93,6 +95,7 @@ private:
   bool mustWait(const Turn &Mine);
   void takeTurn(const Thread &Of);
   void apply(Lane &L, const abi::Event &E, Time Now);
+  bool isOrphan(const abi::Event &E, Time Now);
   std::shared_ptr<Team> createTeam(uint64_t Region, Time Now);
   void fork(Lane &L, const abi::Event &E, Time Now);
   void addMember(Lane &L, const std::shared_ptr<Team> &Of, uint32_t Number,
@@ -123,6 +126,8 @@ private:
   /// By the runtime's id.
   std::unordered_map<uint64_t, std::shared_ptr<Team>> Open;
   uint64_t TeamCount = 0;
+  /// Of `Process::Orphans`, those that are yet to come.
+  std::map<std::pair<Envelope, bool>, uint64_t> Orphans;
   /// What becomes of tasks that a team leaves behind.
   TaskStep Leftovers = TaskStep::Discard;
 };
@@ -143,7 +148,7 @@ private:
       const bool IsLocal =
           V::Orders != Interleaving::Functions && !L.Waiting && !L.NeedsOrder;
       if (IsLocal && E.Kind == EventKind::Enter &&
-          Kinds[E.Fields[0]] <= LastLocal) {
+          Kinds[E.Fields[0]] <= LastLocal && L.Depth < DeepestFrames) {
         push(Own, L, L.Stack.back(), P.Sites[E.Fields[0]], Kinds[E.Fields[0]],
              true, Now);
         ++L.Depth;

@@ -1,16 +1,15 @@
 // Makes frames of the user's ranges, which need not nest. A range that outlives
 // the frame below it is closed with that and resumed, and so is a frame that
 // outlives a range.
+#include "abi/Roles.h"
 #include "analysis/model/Replay.h"
 
 namespace instr {
 
 void ReplayBase::beginRange(Lane &L, const abi::Event &E, Time Now) {
   using Field = abi::field::RangeBegin;
-  // Ranges that a program never ends would make each exit slower than the last.
-  constexpr size_t MostOpen = 256;
   // Nothing of the program's runs directly in a fork.
-  if (L.Ranges.size() == MostOpen || L.Stack.back().Is == Kind::Fork)
+  if (L.Ranges.size() == abi::MostOpenRanges || L.Stack.back().Is == Kind::Fork)
     return;
   L.Ranges.push_back(
       {E[Field::Key], P.Sites[E[Field::Region]], E[Field::Roams] != 0});

@@ -1,5 +1,7 @@
 #include "analysis/model/Survey.h"
 
+#include "analysis/model/Folding.h"
+
 #include <algorithm>
 #include <atomic>
 #include <fmt/core.h>
@@ -15,9 +17,7 @@ std::string describeEnding(const Process &P) {
   if (P.Stopped != abi::StopReason::None)
     return fmt::format("Recording was cut short on {{}} ({}). The program went "
                        "on, but nothing after that is in the trace.",
-                       P.Stopped == abi::StopReason::SizeLimit
-                           ? "--max-size was reached"
-                           : strerror(P.StoppedErrno));
+                       strerror(P.StoppedErrno));
   if (P.How == Ending::Running)
     return "The program is still running on {}, so the trace is cut short at "
            "this moment.";
@@ -32,6 +32,35 @@ std::string describeEnding(const Process &P) {
          "stacks` shows them.";
 }
 
+std::string describeFolding(const Trace &T, const Survey &S) {
+  std::vector<uint32_t> Ranks;
+  for (const Process *P : S.Processes)
+    if (P->Folded &&
+        (P->Folded->FromTicks || P->Folded->CutTicks != UINT64_MAX))
+      Ranks.push_back(P->Rank);
+  if (Ranks.empty())
+    return "";
+  Selection Kept;
+  Kept.Ranks = NumberSet::of(Ranks);
+  Kept = withEvents(T, Kept);
+  const std::string Whole =
+      "hotspots, calltree, mpi, messages, openmp and the summary's tables "
+      "cover the whole run, unless more than ranks are selected";
+  if (std::ranges::all_of(S.Processes, [](const Process *P) {
+        return P->Folded && P->KnownEnd == P->Start;
+      }))
+    return fmt::format("This is a pure profile (--max-size 0): {}. All else "
+                       "needs events, and is empty.",
+                       Whole);
+  return fmt::format(
+      "Events are kept only {} {:.6f} s, since --max-size was reached on {}: "
+      "{}. All else covers only that part, and unmatched messages are not "
+      "looked for.",
+      Kept.To == UINT64_MAX ? "from" : "up to",
+      static_cast<double>(Kept.To == UINT64_MAX ? Kept.From : Kept.To) / 1e9,
+      describeRanks(Ranks), Whole);
+}
+
 std::string describeSwitchedOff(const Trace &T, const Survey &S,
                                 std::vector<uint32_t> Process::*List) {
   std::set<uint32_t> Regions;
@@ -44,6 +73,15 @@ std::string describeSwitchedOff(const Trace &T, const Survey &S,
 }
 
 } // namespace
+
+Survey beginSurvey(const Trace &T, const NumberSet &Ranks) {
+  Survey S;
+  for (const Process &P : T.Processes)
+    if (Ranks.contains(P.Rank))
+      S.Processes.push_back(&P);
+  S.Faults = T.Faults;
+  return S;
+}
 
 std::string counted(uint64_t Count, std::string_view Noun) {
   return fmt::format("{} {}{}", Count, Noun,
@@ -84,6 +122,8 @@ std::vector<std::string> Survey::notes(const Trace &T) const {
         "see its functions; MPI, OpenMP and CUDA calls need only a dynamically "
         "linked program.");
   std::ranges::move(endingNotes(), std::back_inserter(Notes));
+  if (const std::string Text = describeFolding(T, *this); !Text.empty())
+    Notes.push_back(Text);
 
   if (const auto Recorded =
           std::ranges::count_if(T.Processes, &Process::UsesMpi);

@@ -11,6 +11,8 @@
 namespace instr {
 
 struct Survey {
+  static constexpr bool StaysHere = true;
+
   std::vector<const Process *> Processes;
   /// When the last of them ended.
   Time End = 0;
@@ -24,6 +26,8 @@ struct Survey {
   std::vector<std::string> endingNotes() const;
 };
 
+/// It has the selected processes, and what is known before any is read.
+Survey beginSurvey(const Trace &T, const NumberSet &Ranks);
 /// `Analyze` replays one process. It is called from several threads at once.
 Survey survey(const Trace &T, const NumberSet &Ranks,
               const std::function<ReplayResult(const Process &)> &Analyze,

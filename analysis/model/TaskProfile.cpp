@@ -1,9 +1,9 @@
 #include "analysis/model/TaskProfile.h"
 
+#include "analysis/model/Gather.h"
 #include "analysis/model/Profile.h"
 #include "analysis/model/Replay.h"
 
-#include <mutex>
 #include <utility>
 
 namespace instr {
@@ -234,16 +234,19 @@ void TaskTotals::add(const TaskTotals &More) {
 
 TaskProfile buildTaskProfile(const Trace &T, const Selection &Only) {
   TaskProfile All;
-  std::mutex Merging;
-  All.Run = survey(T, Only.Ranks, [&](const Process &P) {
-    TaskProfiler Profiler(T, P, Only);
-    ReplayResult Result = replay(T, P, Profiler);
-    const std::lock_guard Guard(Merging);
-    All.Span += Profiler.Found.Span;
-    for (const auto &[Id, More] : Profiler.Found.Sites)
-      All.Sites[Id].add(More);
-    return Result;
-  });
+  All.Run = gather<TaskProfile>(
+      T, Only.Ranks,
+      [&](const Process &P, TaskProfile &Own) {
+        TaskProfiler Profiler(T, P, Only);
+        ReplayResult Result = replay(T, P, Profiler);
+        Own = std::move(Profiler.Found);
+        return Result;
+      },
+      [&](const Process &, TaskProfile &Own) {
+        All.Span += Own.Span;
+        for (const auto &[Id, More] : Own.Sites)
+          All.Sites[Id].add(More);
+      });
   return All;
 }
 

@@ -1,9 +1,9 @@
 #include "analysis/model/TeamProfile.h"
 
+#include "analysis/model/Folding.h"
+#include "analysis/model/Gather.h"
 #include "analysis/model/Profile.h"
 #include "analysis/model/Replay.h"
-
-#include <mutex>
 
 namespace instr {
 
@@ -51,14 +51,6 @@ struct Member {
   uint32_t LastShared = None;
 };
 
-bool isShared(Role Purpose) {
-  return Purpose == Role::Loop || Purpose == Role::Sections ||
-         Purpose == Role::Distribute || Purpose == Role::Single;
-}
-bool isBarrier(Role Purpose) {
-  return Purpose == Role::Barrier || Purpose == Role::ImplicitBarrier;
-}
-
 class TeamProfiler final : public Visitor {
 public:
   static constexpr Interleaving Orders = Interleaving::Calls;
@@ -75,7 +67,6 @@ public:
     auto &Own = Of.data<TeamState>();
     Own.IsWanted = When <= Only.To && Only.Threads.contains(S.Info->Number) &&
                    WantedSites[Of.Site];
-    constexpr size_t DeepestPath = 64;
     if (!S.Teams.empty())
       Own.Path = S.Teams.back()->data<TeamState>().Path;
     if (Own.Path.size() < DeepestPath)
@@ -113,12 +104,8 @@ public:
     ConstructTotals &Totals = Found.Constructs[T.Sites[Of.Site].Region];
     ++Totals.Instances;
     Totals.Slowest += Now - clip(Of.Forked);
-    TeamTotals &Node = Found.Tree[Own.Path];
-    ++Node.Instances;
-    Node.Wall += Now - clip(Of.Forked);
-    Node.Level = Of.Level;
-    Node.Smallest = std::min<uint32_t>(Node.Smallest, Of.Members.size());
-    Node.Largest = std::max<uint32_t>(Node.Largest, Of.Members.size());
+    const auto Size = static_cast<uint32_t>(Of.Members.size());
+    Found.Tree[Own.Path].add({1, Of.Level, Size, Size, Now - clip(Of.Forked)});
   }
 
   void enter(const ThreadState &S, Frame &F, bool, Time When) override {
@@ -156,9 +143,7 @@ public:
     } else if (isBarrier(R.Purpose)) {
       endStretch(S, In, Now);
       flush(In, /*IsOver=*/false);
-    } else if (IsSelected &&
-               (R.Purpose == Role::Masked || R.Purpose == Role::Critical ||
-                R.Purpose == Role::Ordered || R.Purpose == Role::Atomic)) {
+    } else if (IsSelected && isExclusive(R.Purpose)) {
       ConstructTotals &Totals = Found.Constructs[Id];
       ++Totals.Instances;
       Totals.Slowest += Now - clip(F.Entered);
@@ -176,9 +161,53 @@ public:
         1 + E[abi::field::Chunk::More];
   }
 
+  void addTotals(const Process &P,
+                 const std::vector<StoredTotals::Entry> &Entries) {
+    using Is = abi::TotalKind;
+    const auto RegionOf = [&](uint64_t Id) {
+      return Id ? T.Sites[P.Sites[Id]].Region : None;
+    };
+    for (const auto &[Parent, Kind, Key, First, Second] : Entries) {
+      const Time Spent = P.ToTime.span(Second);
+      ConstructTotals *Of = Kind >= Is::Instances && Kind <= Is::TeamWait
+                                ? &Found.Constructs[RegionOf(Key)]
+                                : nullptr;
+      if (Kind == Is::Instances) {
+        Of->Instances += First;
+        Of->Slowest += Spent;
+      } else if (Kind == Is::Work) {
+        Of->Chunks += First;
+        Of->Work += Spent;
+      } else if (Kind == Is::Balance) {
+        Of->MostWork += P.ToTime.span(First);
+        Of->Excess += Spent;
+      } else if (Kind == Is::TeamWait) {
+        Of->Wait += Spent;
+      } else if (Kind == Is::BarrierWait) {
+        const uint32_t Last = T.Sites[P.Sites[Key]].EndBarrier;
+        chargeEnded(T.regionOf(Last == None ? P.Sites[Key] : Last),
+                    Last != None, RegionOf(Parent),
+                    P.ToTime.span(First) + Spent);
+      } else if (Kind == Is::InParallel) {
+        Found.InParallel += Spent;
+      } else if (Kind == Is::TeamSize && (First || Second)) {
+        std::vector<uint32_t> Path;
+        for (uint32_t Up = Parent; Up && Path.size() < DeepestPath;
+             Up = Entries[Up].Parent)
+          Path.insert(Path.begin(), RegionOf(Entries[Up].Key));
+        const auto Size = static_cast<uint32_t>(Key >> 32);
+        // One that is open may not have all its members yet.
+        Found.Tree[Path].add({First, static_cast<uint32_t>(Key),
+                              First ? Size : UINT32_MAX, Size, Spent});
+      }
+    }
+  }
+
   TeamProfile Found;
 
 private:
+  static constexpr size_t DeepestPath = 64;
+
   Time clip(Time When) const { return std::clamp(When, Only.From, Only.To); }
   Member &memberOf(const ThreadState &S) {
     return Members[S.Info->Number].back();
@@ -193,23 +222,28 @@ private:
     Member &M = memberOf(S);
     M.Waited += Now - clip(S.Last);
     const Team &In = *S.Teams.back();
-    if (!In.data<TeamState>().IsWanted ||
-        !(isBarrier(R.Purpose) || R.Purpose == Role::Reduction ||
-          R.Purpose == Role::Copyprivate))
+    if (!In.data<TeamState>().IsWanted || !waitsForTeam(R.Purpose))
       return;
     Found.Constructs[T.Sites[In.Site].Region].Wait += Now - clip(S.Last);
+    chargeEnded(R, F.Is == Frame::Kind::EndBarrier, M.LastShared,
+                Now - clip(S.Last));
+  }
+
+  /// For the construct that the barrier `R` ends, if any.
+  void chargeEnded(const Region &R, bool IsLast, uint32_t LastShared,
+                   Time Length) {
     // A construct's barrier has its line, except with GCC, whose call says that
     // it ends a loop.
     const auto Namesake = SharedAt.find({R.File, R.Line});
-    const bool EndsLoop = UsesGomp && R.Purpose == Role::ImplicitBarrier &&
-                          F.Is != Frame::Kind::EndBarrier;
+    const bool EndsLoop =
+        UsesGomp && R.Purpose == Role::ImplicitBarrier && !IsLast;
     if (const uint32_t Ended =
-            EndsLoop ? M.LastShared
+            EndsLoop ? LastShared
             : R.Purpose == Role::Barrier || Namesake == SharedAt.end()
                 ? None
                 : Namesake->second;
         Ended != None)
-      Found.Constructs[Ended].Wait += Now - clip(S.Last);
+      Found.Constructs[Ended].Wait += Length;
   }
 
   void endStretch(const ThreadState &S, const Team &In, Time Now) {
@@ -257,7 +291,7 @@ private:
   Time ActiveSince = 0;
 };
 
-void merge(TeamProfile &Into, const TeamProfile &From) {
+void mergeTeams(TeamProfile &Into, const TeamProfile &From) {
   for (const auto &[Id, More] : From.Constructs) {
     if (!More.Instances)
       continue;
@@ -269,30 +303,37 @@ void merge(TeamProfile &Into, const TeamProfile &From) {
           &ConstructTotals::Excess})
       To.*Field += More.*Field;
   }
-  for (const auto &[Path, More] : From.Tree) {
-    TeamTotals &To = Into.Tree[Path];
-    To = {To.Instances + More.Instances, More.Level,
-          std::min(To.Smallest, More.Smallest),
-          std::max(To.Largest, More.Largest), To.Wall + More.Wall};
-  }
+  for (const auto &[Path, More] : From.Tree)
+    Into.Tree[Path].add(More);
   Into.InParallel += From.InParallel;
+  Into.Wall += From.Wall;
 }
 
 } // namespace
 
-TeamProfile buildTeamProfile(const Trace &T, const Selection &Only) {
+TeamProfile buildTeamProfile(const Trace &T, const Selection &Asked) {
+  const bool IsWhole = usesTotals(T, Asked);
+  const Selection Only = IsWhole ? Asked : withEvents(T, Asked);
   TeamProfile All;
-  std::mutex Merging;
-  All.Run = survey(T, Only.Ranks, [&](const Process &P) {
-    TeamProfiler Profiler(T, P, Only);
-    ReplayResult Result = replay(T, P, Profiler);
-    const std::lock_guard Guard(Merging);
-    merge(All, Profiler.Found);
-    if (P.UsesOpenMP)
-      All.Wall += std::clamp(Result.End, Only.From, Only.To) -
-                  std::clamp(P.Start, Only.From, Only.To);
-    return Result;
-  });
+  All.Run = gather<TeamProfile>(
+      T, Only.Ranks,
+      [&](const Process &P, TeamProfile &Own) {
+        const std::optional<Process> Tail =
+            IsWhole && P.Folded ? std::optional(tailOf(P)) : std::nullopt;
+        const Selection Events = Tail ? pastTotals(P, Only) : Only;
+        TeamProfiler Profiler(T, Tail ? *Tail : P, Events);
+        if (Tail)
+          Profiler.addTotals(P, P.Folded->Totals.Entries);
+        ReplayResult Result = Tail && P.Folded->Totals.IsFinal
+                                  ? ReplayResult{Tail->KnownEnd, 0, {}}
+                                  : replay(T, Tail ? *Tail : P, Profiler);
+        Own = std::move(Profiler.Found);
+        if (P.UsesOpenMP)
+          Own.Wall = std::clamp(Result.End, Only.From, Only.To) -
+                     std::clamp(P.Start, Only.From, Only.To);
+        return Result;
+      },
+      [&](const Process &, TeamProfile &Own) { mergeTeams(All, Own); });
   return All;
 }
 

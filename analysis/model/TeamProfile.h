@@ -24,6 +24,11 @@ struct TeamTotals {
   uint64_t Instances = 0;
   uint32_t Level = 0, Smallest = UINT32_MAX, Largest = 0;
   Time Wall = 0;
+  void add(const TeamTotals &More) {
+    *this = {Instances + More.Instances, More.Level,
+             std::min(Smallest, More.Smallest), std::max(Largest, More.Largest),
+             Wall + More.Wall};
+  }
 };
 
 struct TeamProfile {

@@ -16,8 +16,10 @@ struct ThreadWaits::TeamState {
 };
 
 ThreadWaits::ThreadWaits(const Trace &T, const Process &P,
-                         const Selection &Only, RankWaits &Into)
-    : T(T), P(P), Only(Only), Into(Into), Threads(P.Threads.size()) {
+                         const Selection &Only, RankWaits &Into,
+                         Spool<WaitState> &Waits)
+    : T(T), P(P), Only(Only), Into(Into), Waits(Waits),
+      Threads(P.Threads.size()) {
   for (uint32_t I = 0; I < P.Devices.Streams.size(); ++I)
     for (const DeviceWork &Work : P.Devices.Streams[I].Work)
       Finishes.push_back({static_cast<uint32_t>(P.Threads.size() + I),
@@ -28,12 +30,12 @@ ThreadWaits::ThreadWaits(const Trace &T, const Process &P,
 void ThreadWaits::add(WaitKind Kind, const ThreadState &S, const Frame &In,
                       Act By, Time Now) {
   if (By.Thread != S.Info->Number && std::min(By.When, Now) > S.Last)
-    Into.Waits.push_back({Kind,
-                          {P.Rank, S.Info->Number},
-                          {By.Thread == None ? None : P.Rank, By.Thread},
-                          In.Node,
-                          S.Last,
-                          std::min(By.When, Now)});
+    Waits.push({Kind,
+                {P.Rank, S.Info->Number},
+                {By.Thread == None ? None : P.Rank, By.Thread},
+                In.Node,
+                S.Last,
+                std::min(By.When, Now)});
 }
 
 ThreadWaits::Act ThreadWaits::releaseOf(const ThreadState &S, const Frame &In,
@@ -69,9 +71,12 @@ void ThreadWaits::charge(const ThreadState &S, const Frame &In, Time Now,
                          bool Leaves) {
   if (P.UsesOpenMP && S.Info->IsMain &&
       (S.Teams.empty() ||
-       (S.Teams.size() == 1 && S.Teams[0]->Forked == Now && !Leaves)))
+       (S.Teams.size() == 1 && S.Teams[0]->Forked == Now && !Leaves))) {
+    if (In.Node >= SerialTimes.size())
+      SerialTimes.resize(In.Node + 1);
     SerialTimes[In.Node] += std::clamp(Now, Only.From, Only.To) -
                             std::clamp(S.Last, Only.From, Only.To);
+  }
   if (In.Is == Frame::Kind::Plain || In.Site == None)
     return;
   const Region &R = T.regionOf(In.Site);
@@ -120,12 +125,12 @@ void ThreadWaits::task(const ThreadState &S, const Task &Of, TaskStep Step,
 
 void ThreadWaits::teamBegin(const ThreadState &S, const Team &Of, Time Now) {
   if (Of.Primary != S.Info->Number && Of.Primary != None)
-    Into.Waits.push_back({WaitKind::Start,
-                          {P.Rank, S.Info->Number},
-                          {P.Rank, Of.Primary},
-                          0,
-                          Now,
-                          Now});
+    Waits.push({WaitKind::Start,
+                {P.Rank, S.Info->Number},
+                {P.Rank, Of.Primary},
+                0,
+                Now,
+                Now});
   if (Of.ParentOrdinal == UINT64_MAX)
     LargestTeam = std::max<uint32_t>(LargestTeam, Of.Members.size());
 }
@@ -148,12 +153,12 @@ void ThreadWaits::event(const ThreadState &S, const abi::Event &E, Time Now) {
     break;
   case abi::EventKind::ThreadStart:
     if (const auto By = Created.extract(E[0]))
-      Into.Waits.push_back({WaitKind::Start,
-                            {P.Rank, This.Thread},
-                            {P.Rank, By.mapped().Thread},
-                            0,
-                            By.mapped().When,
-                            By.mapped().When});
+      Waits.push({WaitKind::Start,
+                  {P.Rank, This.Thread},
+                  {P.Rank, By.mapped().Thread},
+                  0,
+                  By.mapped().When,
+                  By.mapped().When});
     break;
   case abi::EventKind::Submit:
     Into.Submits[E[0]] = {This.Thread, Now};
@@ -170,15 +175,15 @@ void ThreadWaits::event(const ThreadState &S, const abi::Event &E, Time Now) {
 }
 
 void ThreadWaits::finish() {
-  for (const auto &[Path, Spent] : SerialTimes)
-    if (LargestTeam > 1)
-      Into.Waits.push_back({WaitKind::IdleThreads,
-                            {P.Rank, 1},
-                            {P.Rank, 0},
-                            Path,
-                            0,
-                            Spent,
-                            LargestTeam - 1});
+  for (uint32_t Path = 0; Path < SerialTimes.size(); ++Path)
+    if (const Time Spent = SerialTimes[Path]; Spent && LargestTeam > 1)
+      Waits.push({WaitKind::IdleThreads,
+                  {P.Rank, 1},
+                  {P.Rank, 0},
+                  Path,
+                  0,
+                  Spent,
+                  LargestTeam - 1});
 }
 
 } // namespace instr

@@ -13,7 +13,12 @@ namespace instr {
 class ThreadWaits {
 public:
   ThreadWaits(const Trace &T, const Process &P, const Selection &Only,
-              RankWaits &Into);
+              RankWaits &Into, Spool<WaitState> &Waits);
+
+  /// Only then does time in a plain function matter.
+  bool isSerial(const ThreadState &S) const {
+    return P.UsesOpenMP && S.Teams.empty() && S.Info->IsMain;
+  }
 
   /// `In` has been the thread's innermost frame since its stack last changed.
   void charge(const ThreadState &S, const Frame &In, Time Now, bool Leaves);
@@ -40,6 +45,7 @@ private:
   const Process &P;
   const Selection &Only;
   RankWaits &Into;
+  Spool<WaitState> &Waits;
   struct OfThread {
     /// Of the call that it is in.
     uint32_t Object = 0, HolderTid = 0;
@@ -51,7 +57,7 @@ private:
   std::unordered_map<uint64_t, Act> Created;
   std::map<uint32_t, Time> Ends;
   /// By path: the main thread's selected time outside every region.
-  std::map<uint32_t, Time> SerialTimes;
+  std::vector<Time> SerialTimes;
   uint32_t LargestTeam = 1;
   /// The devices' work, by its end.
   std::vector<Act> Finishes;

@@ -1,5 +1,6 @@
 #include "analysis/model/Trace.h"
 
+#include "analysis/model/Gather.h"
 #include "analysis/model/Unify.h"
 #include "analysis/reader/Error.h"
 
@@ -11,19 +12,6 @@ namespace fs = std::filesystem;
 namespace instr {
 
 namespace {
-
-std::vector<fs::path> listProcesses(const fs::path &Folder) {
-  std::vector<fs::path> Found;
-  std::error_code Failure;
-  for (const fs::directory_entry &Entry :
-       fs::directory_iterator(Folder, Failure))
-    if (Entry.path().filename().string().starts_with(abi::ProcessPrefix))
-      Found.push_back(Entry.path());
-  if (Failure)
-    throw Error("cannot list '{}': {}", Folder.string(), Failure.message());
-  std::ranges::sort(Found);
-  return Found;
-}
 
 ProcessFacts gatherFacts(const ProcessFiles &Files,
                          const abi::ProcessDef &Def) {
@@ -96,6 +84,7 @@ Process describeProcess(ProcessFiles &Files, const abi::ProcessDef &Def) {
     std::rotate(P.Threads.begin(), Main, Main + 1);
   for (uint32_t I = 0; I < P.Threads.size(); ++I)
     P.Threads[I].Number = I;
+  takeTotals(Files, P);
   return P;
 }
 
@@ -122,40 +111,64 @@ std::string Trace::commName(uint32_t Id) const {
   }
 }
 
-Trace openTrace(const fs::path &Folder,
-                const std::vector<std::string> &SearchDirs) {
+Trace unifyDefinitions(const TraceFiles &Stored, SymbolAnswers &Binaries) {
   Trace T;
-  T.Folder = Folder;
-  T.Run = readAnchor(Folder);
-  RegionUnifier Regions(T, SearchDirs);
+  T.Folder = Stored.Path;
+  T.Run = Stored.Run;
+  if (!Stored.Fault.empty())
+    T.Faults.push_back(Stored.Fault);
+  if (!Stored.Symbols.empty() && !Binaries.load(Stored.Symbols))
+    T.Faults.emplace_back("the pack's symbols are damaged");
+  RegionUnifier Regions(T, Binaries);
   std::vector<ProcessFacts> Facts;
-  for (const fs::path &Path : listProcesses(Folder)) {
+  for (size_t Index = 0; Index < Stored.Processes; ++Index) {
     const uint64_t SeenAt = monotonicNanoseconds();
-    ProcessFiles Files = readProcessFiles(Path);
+    ProcessFiles Files = Stored.Read(Index);
+    const fs::path Path = Files.Definitions.Path.parent_path();
     // A process may be caught, or killed, in the midst of making its folder.
     if (!Files.Process && Files.Streams.empty() &&
         !Files.Definitions.Header.End)
       continue;
     if (!Files.Process && !Files.Streams.empty() && Files.Fault.empty())
       Files.Fault = "is damaged: it does not describe its process";
-    if (!Files.Fault.empty())
-      T.Faults.push_back(T.describeFault(Files.Definitions.Path, Files.Fault));
+    for (const auto &[Name, Fault] : {std::pair<const char *, std::string>(
+                                          abi::DefinitionsFile, Files.Fault),
+                                      {abi::TotalsFile, Files.TotalsFault},
+                                      {abi::RingFile, Files.RingFault}})
+      if (!Fault.empty())
+        T.Faults.push_back(T.describeFault(Path / Name, Fault));
     if (!Files.Process)
       continue;
     const abi::ProcessDef Def = *Files.Process;
-    T.Bytes += Files.Definitions.FileSize;
-    for (const auto &[Index, Stream] : Files.Streams)
+    T.Bytes +=
+        Files.Definitions.FileSize + Files.TotalsBytes.size() + Files.RingSize;
+    for (const auto &[Number, Stream] : Files.Streams)
       T.Bytes += Stream.FileSize;
     Facts.push_back(gatherFacts(Files, Def));
     Facts.back().FolderName = Path.filename();
     Facts.back().SeenAt = SeenAt;
-    Regions.add(Files, T.Processes.emplace_back(describeProcess(Files, Def)));
-    Regions.addDevices(Files, T.Processes.back());
-    Regions.addPoints(Files, T.Processes.back());
+    Process &P = T.Processes.emplace_back(describeProcess(Files, Def));
+    P.StoredAs = Index;
+    Regions.add(Files, P);
+    Regions.addDevices(Files, P);
+    Regions.addPoints(Files, P);
   }
+  T.Bytes = Stored.PackSize ? Stored.PackSize : T.Bytes;
   Regions.resolvePoints();
-  fitClocks(T, Facts);
+  fitClocks(T, Facts, Stored);
   assignRanks(T, Facts);
+  return T;
+}
+
+Trace openTrace(const fs::path &Path,
+                const std::vector<std::string> &SearchDirs) {
+  Trace T = [&] {
+    const TraceFiles Stored = openTraceFiles(Path);
+    SymbolAnswers Binaries(SearchDirs, Stored.Run.Started);
+    return unifyDefinitions(Stored, Binaries);
+  }();
+  checkCrewAgrees(T);
+  hideOrphans(T);
   alignHosts(T);
   return T;
 }

@@ -5,7 +5,11 @@
 
 #include "abi/Definitions.h"
 #include "analysis/reader/Anchor.h"
+#include "analysis/reader/StoredTotals.h"
 #include "analysis/reader/StreamReader.h"
+
+#include <map>
+#include <memory>
 
 namespace instr {
 
@@ -140,6 +144,22 @@ struct DeviceActivity {
   std::string Absent;
 };
 
+/// What MPI matches a message by. The ranks are the trace's.
+struct Envelope {
+  uint32_t From, To, Comm, Tag;
+  auto operator<=>(const Envelope &) const = default;
+};
+
+/// What a process has in place of the events that --max-size left no room for.
+struct Folding {
+  StoredTotals Totals;
+  /// Every thread, with the events that may be newer than the totals.
+  std::vector<Thread> Tail;
+  /// The events that are kept lie between the first two; the third is the whole
+  /// run's `Process::LastTicks`.
+  uint64_t FromTicks = 0, CutTicks = UINT64_MAX, LastTicks = UINT64_MAX;
+};
+
 enum class Ending : uint8_t { Exited, Running, CutShort };
 
 struct Process {
@@ -190,6 +210,18 @@ struct Process {
   uint32_t Cpus = 0, HostCpus = 0;
   /// The names of the fields of its `Counts` events.
   std::vector<std::string> Counters;
+
+  /// Its number among the trace's files.
+  size_t StoredAs = 0;
+  /// Null unless it was folded. All else here is then of the events that are
+  /// kept, but for `RunEnd`, which is the whole run's `KnownEnd`.
+  std::shared_ptr<const Folding> Folded;
+  Time RunEnd = 0;
+  /// By Folding.h's `channelOf`: how many of the first events that are kept
+  /// have lost their partners.
+  std::map<std::pair<Envelope, bool>, uint64_t> Orphans;
+  /// Only of a tail: events that the totals lack count as no earlier than this.
+  uint64_t FreshTicks = 0;
 };
 
 struct Trace {
@@ -233,9 +265,9 @@ struct Trace {
                             std::string_view What) const;
 };
 
-/// Throws an `Error` if `Folder` is no trace; damage inside one is in `Faults`.
+/// Throws an `Error` if `Path` is no trace; damage inside one is in `Faults`.
 /// Binaries and debug files that have moved are looked for in `SearchDirs`.
-Trace openTrace(const std::filesystem::path &Folder,
+Trace openTrace(const std::filesystem::path &Path,
                 const std::vector<std::string> &SearchDirs = {});
 
 } // namespace instr

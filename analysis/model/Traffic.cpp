@@ -89,24 +89,37 @@ void TrafficCounter::add(const abi::Event &E, uint32_t Site) {
   }
 }
 
-void TrafficCounter::addTo(Traffic &All) const {
+void TrafficCounter::add(const StoredTotals::Entry &Total) {
+  const Volume Sent{Total.First, Total.Second};
+  if (Total.Kind == abi::TotalKind::SiteBytes)
+    Own.BytesBySite[P.Sites[Total.Key]] += Sent.Bytes;
+  if (Total.Kind == abi::TotalKind::FileBytes)
+    Own.Files[P.Comms[Total.Parent].Comm][Total.Key] += Sent.Bytes;
+  if (Total.Kind != abi::TotalKind::Sent)
+    return;
+  Own.Sizes[Total.Key % 256].add(Sent);
+  if (const uint32_t To = T.rankOf(P, Total.Parent, Total.Key >> 8); To != None)
+    Own.Messages[{P.Rank, To}].add(Sent);
+}
+
+void Traffic::add(const Traffic &Own) {
   for (const auto &[Ranks, Sent] : Own.Messages)
     if (Sent.Count)
-      All.Messages[Ranks] = Sent;
+      Messages[Ranks] = Sent;
   for (size_t I = 0; I < Own.Sizes.size(); ++I)
-    All.Sizes[I].add(Own.Sizes[I]);
+    Sizes[I].add(Own.Sizes[I]);
   for (const auto &[Site, Bytes] : Own.BytesBySite)
-    All.BytesBySite[Site] += Bytes;
+    BytesBySite[Site] += Bytes;
   for (const auto &[File, Bytes] : Own.Files)
     for (size_t I = 0; I < Bytes.size(); ++I)
-      All.Files[File][I] += Bytes[I];
+      Files[File][I] += Bytes[I];
   for (const auto &[Of, Mine] : Own.Unmatched) {
-    Traffic::Balance &Both = All.Unmatched[Of];
+    Balance &Both = Unmatched[Of];
     Both.SentLessReceived += Mine.SentLessReceived;
     Both.LastSend = std::min(Both.LastSend, Mine.LastSend);
     Both.LastReceive = std::min(Both.LastReceive, Mine.LastReceive);
     if (!Both.SentLessReceived)
-      All.Unmatched.erase(Of);
+      Unmatched.erase(Of);
   }
 }
 

@@ -11,11 +11,6 @@
 
 namespace instr {
 
-/// What MPI matches a message by. The ranks are the trace's.
-struct Envelope {
-  uint32_t From, To, Comm, Tag;
-  auto operator<=>(const Envelope &) const = default;
-};
 /// Of a `Send` or `Receive` record of `P`. A peer that is not known is `None`.
 Envelope envelopeOf(const Trace &T, const Process &P, const abi::Event &E);
 
@@ -44,13 +39,18 @@ struct Traffic {
     uint32_t LastSend = None, LastReceive = None;
   };
   std::map<Envelope, Balance> Unmatched;
+
+  /// Adds another process's.
+  void add(const Traffic &Own);
 };
 
 class TrafficCounter {
 public:
   TrafficCounter(const Trace &T, const Process &P) : T(T), P(P) {}
   void add(const abi::Event &E, uint32_t Site);
-  void addTo(Traffic &All) const;
+  void add(const StoredTotals::Entry &Total);
+
+  Traffic Own;
 
 private:
   struct Started {
@@ -64,7 +64,6 @@ private:
 
   const Trace &T;
   const Process &P;
-  Traffic Own;
   std::unordered_map<uint64_t, Started> UnderWay;
 };
 

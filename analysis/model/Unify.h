@@ -2,9 +2,9 @@
 #ifndef INSTR_ANALYSIS_MODEL_UNIFY_H
 #define INSTR_ANALYSIS_MODEL_UNIFY_H
 
-#include "analysis/model/Symbolizer.h"
+#include "analysis/model/SymbolAnswers.h"
 #include "analysis/model/Trace.h"
-#include "analysis/reader/ProcessFiles.h"
+#include "analysis/reader/TraceFiles.h"
 
 #include <unordered_map>
 
@@ -13,8 +13,8 @@ namespace instr {
 /// Gives equal regions of different processes one id, and names them.
 class RegionUnifier {
 public:
-  RegionUnifier(Trace &Into, const std::vector<std::string> &SearchDirs)
-      : Into(Into), Binaries(SearchDirs, Into.Run.Started) {}
+  RegionUnifier(Trace &Into, SymbolAnswers &Binaries)
+      : Into(Into), Binaries(Binaries) {}
   void add(const ProcessFiles &Files, Process &P);
   /// After `add`. The times are left as CLOCK_MONOTONIC gave them, for
   /// `fitClocks`.
@@ -31,7 +31,7 @@ private:
   uint32_t addSite(Site New, Region Of);
 
   Trace &Into;
-  Symbolizer Binaries;
+  SymbolAnswers &Binaries;
   /// By path, build id and address.
   std::map<std::tuple<std::string, std::string, uint64_t>, uint32_t> PointIds;
   /// By module and symbol.
@@ -63,12 +63,22 @@ struct ProcessFacts {
 };
 
 /// `Facts` runs parallel to `T.Processes`.
-void fitClocks(Trace &T, const std::vector<ProcessFacts> &Facts);
+void fitClocks(Trace &T, const std::vector<ProcessFacts> &Facts,
+               const TraceFiles &Files);
 /// Needs the clocks. Sorts the processes.
 void assignRanks(Trace &T, const std::vector<ProcessFacts> &Facts);
 /// Needs the ranks. If there are several hosts, reads the events and corrects
 /// each host's offset and drift so that no message arrives before it is sent.
 void alignHosts(Trace &T);
+
+/// Gives the process its totals, and its threads only the events that are kept.
+void takeTotals(ProcessFiles &Files, Process &P);
+/// Needs the ranks. Where only the last events are kept, hides those whose
+/// partners are gone.
+void hideOrphans(Trace &T);
+
+/// All the steps that read no events.
+Trace unifyDefinitions(const TraceFiles &Files, SymbolAnswers &Binaries);
 
 } // namespace instr
 

@@ -31,7 +31,8 @@ bool isStillRunning(const Process &P, const ProcessFacts &Facts) {
 
 } // namespace
 
-void fitClocks(Trace &T, const std::vector<ProcessFacts> &Facts) {
+void fitClocks(Trace &T, const std::vector<ProcessFacts> &Facts,
+               const TraceFiles &Files) {
   std::map<std::tuple<std::string, std::string, bool>, HostClock> Hosts;
   const auto HostOf = [&](size_t I) -> HostClock & {
     return Hosts[{Facts[I].BootId, T.Processes[I].Host, Facts[I].CountsCycles}];
@@ -81,14 +82,14 @@ void fitClocks(Trace &T, const std::vector<ProcessFacts> &Facts) {
     if (Facts[I].ExitTicks) {
       P.How = Ending::Exited;
       P.KnownEnd = P.ToTime(Facts[I].ExitTicks);
-    } else if (isStillRunning(P, Facts[I])) {
+    } else if (!Files.PackSize && isStillRunning(P, Facts[I])) {
       P.How = Ending::Running;
       P.KnownEnd = FromMonotonic(I, Facts[I].SeenAt);
     }
   }
 
   // A normal status may be that of a program that the process went on to exec.
-  for (const Outcome &O : readOutcomes(T.Folder))
+  for (const Outcome &O : Files.Outcomes)
     if (const auto Found = LastImage.find({O.BootId, O.Pid});
         Found != LastImage.end() && WIFSIGNALED(O.WaitStatus))
       if (Process &P = T.Processes[Found->second]; P.How == Ending::CutShort) {
@@ -96,9 +97,12 @@ void fitClocks(Trace &T, const std::vector<ProcessFacts> &Facts) {
         P.Signal = WTERMSIG(O.WaitStatus);
       }
 
-  for (Process &P : T.Processes)
-    if (P.Stopped != abi::StopReason::None)
-      P.KnownEnd = P.ToTime(P.LastTicks);
+  for (Process &P : T.Processes) {
+    P.RunEnd = P.Stopped == abi::StopReason::None
+                   ? P.KnownEnd
+                   : P.ToTime(P.Folded ? P.Folded->LastTicks : P.LastTicks);
+    P.KnownEnd = P.LastTicks == UINT64_MAX ? P.KnownEnd : P.ToTime(P.LastTicks);
+  }
 }
 
 } // namespace instr

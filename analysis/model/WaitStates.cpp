@@ -2,41 +2,43 @@
 
 #include "analysis/model/CallTree.h"
 #include "analysis/model/Callers.h"
+#include "analysis/model/Gather.h"
 #include "analysis/model/MpiWaits.h"
 #include "analysis/model/Replay.h"
 #include "analysis/model/ThreadWaits.h"
 
-#include <mutex>
-
 namespace instr {
 
 namespace {
+
+struct WaitYield {
+  RankWaits Own;
+  Spool<WaitState> Waits;
+  MpiParts Parts;
+};
 
 class WaitFinder final : public Visitor {
 public:
   static constexpr Interleaving Orders = Interleaving::Calls;
 
   WaitFinder(const Trace &T, const Process &P, const Selection &Only,
-             RankWaits &Into)
-      : Mpi(T, P, Into), Threads(T, P, Only, Into), T(T), P(P), Into(Into) {}
+             WaitYield &Found)
+      : Mpi(T, P, Found.Parts), Threads(T, P, Only, Found.Own, Found.Waits),
+        T(T), P(P), Into(Found.Own) {}
 
-  void enter(const ThreadState &S, Frame &F, bool, Time Now) override {
+  [[gnu::always_inline]] void enter(const ThreadState &S, Frame &F, bool,
+                                    Time Now) override {
     const bool IsPlain = F.Is == Frame::Kind::Plain;
-    if (P.UsesOpenMP || S.Stack.back().Is != Frame::Kind::Plain)
+    if (Threads.isSerial(S) || !IsPlain ||
+        S.Stack.back().Is != Frame::Kind::Plain)
       Threads.charge(S, S.Stack.back(), Now, /*Leaves=*/false);
     if (!IsPlain)
-      Threads.enter(S, F, Now);
-    if (!IsPlain && T.regionOf(F.Site).Model == abi::Paradigm::Threads) {
-      Selection How;
-      How.ChargesUser = true;
-      unrecordedCalls(T, S, S.Stack.size(), How, Path);
-      Tree.descendThrough(Path, F);
-    }
+      enterCall(S, F, Now);
     Tree.descend(F);
   }
 
   void leave(const ThreadState &S, const Frame &F, Time Now) override {
-    if (P.UsesOpenMP || F.Is != Frame::Kind::Plain)
+    if (Threads.isSerial(S) || F.Is != Frame::Kind::Plain)
       Threads.charge(S, F, Now, /*Leaves=*/true);
     if (F.Is == Frame::Kind::Call)
       Mpi.leave(S, F, Now);
@@ -60,8 +62,8 @@ public:
   }
 
   void endProcess(const std::vector<const ThreadState *> &Alive,
-                  Time) override {
-    Mpi.endProcess(Alive);
+                  Time End) override {
+    Mpi.endProcess(Alive, End);
     // A process that exits does so on its main thread; one that was cut short
     // ends where it was last at work.
     Time Latest = 0;
@@ -79,6 +81,16 @@ public:
   ThreadWaits Threads;
 
 private:
+  void enterCall(const ThreadState &S, Frame &F, Time Now) {
+    Threads.enter(S, F, Now);
+    if (T.regionOf(F.Site).Model != abi::Paradigm::Threads)
+      return;
+    Selection How;
+    How.ChargesUser = true;
+    unrecordedCalls(T, S, S.Stack.size(), How, Path);
+    Tree.descendThrough(Path, F);
+  }
+
   const Trace &T;
   const Process &P;
   RankWaits &Into;
@@ -126,25 +138,27 @@ std::string functionOf(const Trace &T, const std::vector<uint32_t> &Path) {
 WaitStates findWaitStates(const Trace &T, const Selection &Only) {
   WaitStates All;
   All.Ranks.resize(T.Ranks);
-  MpiOperations Operations;
-  std::vector<std::vector<MpiCall>> Calls(T.Ranks);
-  std::vector<std::vector<std::pair<uint32_t, Wait>>> Stuck(T.Ranks);
-  std::mutex Merging;
-  All.Run = survey(T, {}, [&](const Process &P) {
-    RankWaits &Own = All.Ranks[P.Rank];
-    WaitFinder Finder(T, P, Only, Own);
-    ReplayResult Result = replay(T, P, Finder);
-    Finder.Threads.finish();
-    Own.End = Result.End;
-    for (const CallTree::Node &N : Finder.Tree.Nodes)
-      Own.Paths.push_back({N.Site, N.Parent});
-    Calls[P.Rank] = std::move(Finder.Mpi.Calls);
-    Stuck[P.Rank] = std::move(Finder.Mpi.Stuck);
-    const std::lock_guard Guard(Merging);
-    Operations.merge(Finder.Mpi.Operations);
-    return Result;
-  });
-  matchMpi(T, Operations, Calls, Stuck, All);
+  MpiParts Parts;
+  All.Run = gather<WaitYield>(
+      T, {},
+      [&](const Process &P, WaitYield &Found) {
+        WaitFinder Finder(T, P, Only, Found);
+        ReplayResult Result = replay(T, P, Finder);
+        Finder.Threads.finish();
+        Finder.Mpi.finish();
+        Found.Own.End = Result.End;
+        Found.Own.InitEnd = Finder.Mpi.InitEnd;
+        Found.Own.FinalizeBegin = Finder.Mpi.FinalizeBegin;
+        for (const CallTree::Node &N : Finder.Tree.Nodes)
+          Found.Own.Paths.push_back({N.Site, N.Parent});
+        return Result;
+      },
+      [&](const Process &P, WaitYield &Found) {
+        All.Ranks[P.Rank] = std::move(Found.Own);
+        All.Waits.append(std::move(Found.Waits));
+        Parts.absorb(Found.Parts);
+      });
+  findMpiWaits(T, Parts, All.Waits);
   return All;
 }
 

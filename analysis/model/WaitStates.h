@@ -4,6 +4,7 @@
 #define INSTR_ANALYSIS_MODEL_WAITSTATES_H
 
 #include "analysis/model/Survey.h"
+#include "analysis/support/Spool.h"
 
 #include <unordered_map>
 
@@ -51,6 +52,12 @@ struct WaitState {
   Time Begin, Release;
   /// How many threads wait so.
   uint32_t Threads = 1;
+
+  /// The longest wait of each call comes first.
+  auto key() const {
+    return std::tuple(Where.Rank, Where.Thread, Begin, ~Release, Kind,
+                      Cause.Rank, Cause.Thread);
+  }
 };
 
 struct PathNode {
@@ -60,7 +67,6 @@ struct PathNode {
 struct RankWaits {
   /// Node 0 is the root.
   std::vector<PathNode> Paths;
-  std::vector<WaitState> Waits;
   /// By `Submit` number: the thread and the time of that call.
   std::unordered_map<uint64_t, std::pair<uint32_t, Time>> Submits;
   /// 0 and `UINT64_MAX` if they were not seen.
@@ -73,6 +79,8 @@ struct RankWaits {
 struct WaitStates {
   /// By rank.
   std::vector<RankWaits> Ranks;
+  /// In no order. In a crew, only the leader has them.
+  Spool<WaitState> Waits;
   Survey Run;
 
   /// Sites, outermost first.

@@ -42,9 +42,10 @@ void checkFolder(const fs::path &Trace) {
                 "folder that `instr run` made",
                 Trace.string());
   if (!fs::is_directory(Status))
-    throw Error("'{}' is not an instr trace: it is a file, and a trace is the "
-                "folder that `instr run` made",
-                Trace.string());
+    throw Error(
+        "'{}' is not an instr trace: it is a file, and a trace is the "
+        "folder that `instr run` made or the file that `instr pack` did",
+        Trace.string());
 }
 
 } // namespace
@@ -71,18 +72,26 @@ Anchor readAnchor(const fs::path &Trace) {
   if (!In)
     throw Error("cannot read '{}/{}': {}", Name, abi::AnchorFile,
                 strerror(errno));
+  return parseAnchor(In, Name);
+}
 
+void checkVersion(const std::string &Name, uint64_t Version) {
+  if (Version > abi::FormatVersion)
+    throw Error("'{}' has trace format version {}, which is newer than this "
+                "instr reads (version {}); use the instr that recorded it, or "
+                "a later one",
+                Name, Version, abi::FormatVersion);
+}
+
+Anchor parseAnchor(std::istream &In, const std::string &Name) {
   const std::string Expected = fmt::format("{} ", abi::AnchorMagic);
   std::string Start(Expected.size(), 0);
   Start.resize(In.read(Start.data(), std::ssize(Start)).gcount());
   if (!Expected.starts_with(Start))
     throw Error("'{}' is not an instr trace: its file '{}' is something else",
                 Name, abi::AnchorFile);
-  if (uint64_t Version = 0; In >> Version && Version > abi::FormatVersion)
-    throw Error("'{}' has trace format version {}, which is newer than this "
-                "instr reads (version {}); use the instr that recorded it, or "
-                "a later one",
-                Name, Version, abi::FormatVersion);
+  if (uint64_t Version = 0; In >> Version)
+    checkVersion(Name, Version);
 
   Anchor A;
   for (std::string Line; std::getline(In, Line);) {
@@ -118,8 +127,12 @@ std::string formatOutcome(const Outcome &O) {
 }
 
 std::vector<Outcome> readOutcomes(const fs::path &Trace) {
-  std::vector<Outcome> All;
   std::ifstream In(Trace / abi::OutcomeFile);
+  return parseOutcomes(In);
+}
+
+std::vector<Outcome> parseOutcomes(std::istream &In) {
+  std::vector<Outcome> All;
   for (Outcome O; In >> O.Pid >> O.Nanoseconds >> O.WaitStatus >> O.BootId;)
     All.push_back(O);
   return All;

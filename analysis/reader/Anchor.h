@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <iosfwd>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,9 @@ struct Anchor {
 std::string formatAnchor(const Anchor &A);
 /// Throws an `Error` that says why `Trace` is not one that can be read.
 Anchor readAnchor(const std::filesystem::path &Trace);
+Anchor parseAnchor(std::istream &In, const std::string &Name);
+/// Throws an `Error` if that is a later format than this release reads.
+void checkVersion(const std::string &Name, uint64_t Version);
 
 struct Outcome {
   std::string BootId;
@@ -37,6 +41,7 @@ struct Outcome {
 
 std::string formatOutcome(const Outcome &O);
 std::vector<Outcome> readOutcomes(const std::filesystem::path &Trace);
+std::vector<Outcome> parseOutcomes(std::istream &In);
 
 /// Identifies this host's clock; "" if unknown.
 std::string currentBootId();

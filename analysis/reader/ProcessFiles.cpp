@@ -1,5 +1,8 @@
 #include "analysis/reader/ProcessFiles.h"
 
+#include "analysis/reader/InputFile.h"
+
+#include <algorithm>
 #include <charconv>
 #include <fmt/core.h>
 
@@ -138,6 +141,8 @@ bool addDefinition(ProcessFiles &P, uint64_t Kind, FieldReader In) {
   case DefinitionKind::ThreadName:
     return Append(P.ThreadNames,
                   [&](const auto &N) { return N.Index < P.Threads.size(); });
+  case DefinitionKind::Folding:
+    return Set(P.Folding);
   case DefinitionKind::Counters:
     return Set(P.Counters);
   case DefinitionKind::Omission:
@@ -146,12 +151,7 @@ bool addDefinition(ProcessFiles &P, uint64_t Kind, FieldReader In) {
   return false;
 }
 
-void readDefinitions(ProcessFiles &P) {
-  ChunkReader Chunks(P.Definitions);
-  while (Chunks.next())
-    P.Bytes.insert(P.Bytes.end(), Chunks.bytes().begin(), Chunks.bytes().end());
-  P.Fault = Chunks.fault();
-
+void parseDefinitions(ProcessFiles &P) {
   // The last definition may be incomplete: no event can refer to it yet.
   const uint8_t *End = P.Bytes.data() + P.Bytes.size();
   for (const uint8_t *Next = P.Bytes.data(); Next != End;) {
@@ -169,7 +169,50 @@ void readDefinitions(ProcessFiles &P) {
   }
 }
 
+/// Finds each thread's chunks in the ring: those that lead up to its window
+/// without a gap.
+void findInRing(const fs::path &Ring, ProcessFiles &P) {
+  const InputFile In(Ring);
+  P.RingSize = In.size();
+  std::map<std::pair<uint32_t, uint64_t>, std::pair<uint64_t, uint64_t>> Slots;
+  abi::StreamHeader Copy{};
+  uint64_t At = 0;
+  for (; In.readWhole(At, Copy) && checkHeader(Copy).empty();
+       At += sizeof Copy + Copy.WindowSize)
+    Slots[{Copy.Thread, Copy.Window.Offset}] = {At, Copy.Window.BaseTicks};
+  // A process may be killed while it adds a slot.
+  if (P.Exit && At != P.RingSize)
+    P.RingFault = fmt::format("is truncated or damaged at byte {}",
+                              std::min(At, P.RingSize));
+  for (auto &[Index, S] : P.Streams) {
+    const uint64_t Size = sizeof Copy + S.Header.WindowSize;
+    if (!S.Fault.empty())
+      continue;
+    S.Lies = StreamSnapshot::Layout::InRing;
+    S.Store = Ring;
+    S.KeptFromTicks = S.Header.Window.BaseTicks;
+    uint64_t First = S.Header.End;
+    for (decltype(Slots)::iterator Found;
+         First > Size &&
+         (Found = Slots.find({Index, First - Size})) != Slots.end();
+         First -= Size) {
+      S.Places.push_back(Found->second.first);
+      S.KeptFromTicks = Found->second.second;
+    }
+    std::ranges::reverse(S.Places);
+    if (First == Size)
+      S.KeptFromTicks = 0;
+    else if (!In.fault().empty())
+      P.RingFault = In.fault();
+  }
+}
+
 } // namespace
+
+void parseProcessFiles(ProcessFiles &P) {
+  parseDefinitions(P);
+  parseTotals(P);
+}
 
 ProcessFiles readProcessFiles(const fs::path &Folder) {
   ProcessFiles P;
@@ -188,8 +231,16 @@ ProcessFiles readProcessFiles(const fs::path &Folder) {
     if (Parsed.ec == std::errc() && Parsed.ptr == End)
       P.Streams[Index] = takeSnapshot(Entry.path());
   }
+  loadTotals(Folder / abi::TotalsFile, P);
   P.Definitions = takeSnapshot(Folder / abi::DefinitionsFile);
-  readDefinitions(P);
+  ChunkReader Chunks(P.Definitions);
+  while (Chunks.next())
+    P.Bytes.insert(P.Bytes.end(), Chunks.chunk().Bytes.begin(),
+                   Chunks.chunk().Bytes.end());
+  P.Fault = Chunks.fault();
+  parseProcessFiles(P);
+  if (P.Folding && !P.Folding->CutTicks)
+    findInRing(Folder / abi::RingFile, P);
 
   for (const abi::ThreadDef &Thread : P.Threads) {
     if (P.Streams.contains(Thread.Index))

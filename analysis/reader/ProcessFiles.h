@@ -3,6 +3,7 @@
 #define INSTR_ANALYSIS_READER_PROCESSFILES_H
 
 #include "abi/Definitions.h"
+#include "analysis/reader/StoredTotals.h"
 #include "analysis/reader/StreamReader.h"
 
 #include <deque>
@@ -35,16 +36,24 @@ struct ProcessFiles {
   std::vector<abi::LocationDef> Locations;
   std::vector<abi::SyncObjectDef> SyncObjects;
   std::vector<abi::ThreadNameDef> ThreadNames;
+  std::optional<abi::FoldingDef> Folding;
+  StoredTotals Totals;
   /// By thread index.
   std::map<uint32_t, StreamSnapshot> Streams;
-  /// Of the definitions file, as the end of a sentence about it; or "".
-  std::string Fault;
+  /// Of the definitions, the totals and the ring, as the end of a sentence
+  /// about each; or "".
+  std::string Fault, TotalsFault, RingFault;
+  uint64_t RingSize = 0;
 
+  /// The definitions and the totals as they are stored.
   std::vector<uint8_t> Bytes;
+  std::string TotalsBytes;
   std::deque<std::vector<uint32_t>> Lists;
 };
 
 ProcessFiles readProcessFiles(const std::filesystem::path &Folder);
+/// Fills in what the stored bytes say.
+void parseProcessFiles(ProcessFiles &P);
 
 } // namespace instr
 

@@ -1,48 +1,14 @@
 #include "analysis/reader/StreamReader.h"
 
-#include <fcntl.h>
+#include "analysis/reader/InputFile.h"
+#include "analysis/reader/PackSections.h"
+
 #include <fmt/core.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 namespace instr {
 
-namespace {
-
-constexpr uint32_t LargestWindow = 16 << 20;
-
-class InputFile {
-public:
-  // Without O_NONBLOCK a FIFO in the place of a stream would hang the reader.
-  explicit InputFile(const std::filesystem::path &Path)
-      : Descriptor(open(Path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {}
-  InputFile(const InputFile &) = delete;
-  InputFile &operator=(const InputFile &) = delete;
-  ~InputFile() {
-    if (Descriptor >= 0)
-      close(Descriptor);
-  }
-  const int Descriptor;
-};
-
-size_t readAt(int File, uint64_t Offset, void *Data, size_t Size) {
-  size_t Done = 0;
-  while (Done < Size) {
-    const ssize_t Got = pread(File, static_cast<char *>(Data) + Done,
-                              Size - Done, static_cast<off_t>(Offset + Done));
-    if (Got <= 0)
-      break;
-    Done += Got;
-  }
-  return Done;
-}
-
-std::string cannotOpen() {
-  return errno == ENOENT ? "is missing"
-                         : fmt::format("cannot be read: {}", strerror(errno));
-}
-
 std::string checkHeader(const abi::StreamHeader &H) {
+  constexpr uint32_t LargestWindow = 1 << 20;
   if (H.Magic != abi::StreamMagic)
     return "is not a file of instr's";
   if (H.Version > abi::FormatVersion)
@@ -57,102 +23,141 @@ std::string checkHeader(const abi::StreamHeader &H) {
   return "";
 }
 
-} // namespace
-
 StreamSnapshot takeSnapshot(const std::filesystem::path &Path) {
   StreamSnapshot S;
   S.Path = Path;
   const InputFile In(Path);
-  if (In.Descriptor < 0) {
-    S.Fault = cannotOpen();
+  if (S.Fault = In.fault(); !S.Fault.empty())
     return S;
-  }
   // Two readings that agree on these did not overlap a flush.
   size_t Got = 0;
   for (abi::StreamHeader Again{}; true;) {
-    Got = readAt(In.Descriptor, 0, &S.Header, sizeof S.Header);
-    if (readAt(In.Descriptor, 0, &Again, sizeof Again) < sizeof Again ||
+    Got = In.read(0, &S.Header, sizeof S.Header);
+    if (!In.readWhole(0, Again) ||
         (Again.End == S.Header.End &&
-         Again.Window.Offset == S.Header.Window.Offset))
+         Again.Window.Offset == S.Header.Window.Offset &&
+         Again.Window.BaseTicks == S.Header.Window.BaseTicks))
       break;
   }
-  struct stat Status{};
-  fstat(In.Descriptor, &Status);
-  S.FileSize = Status.st_size;
+  S.FileSize = In.size();
   S.Fault = Got < sizeof S.Header
                 ? fmt::format("is truncated: it has only {} bytes", Got)
                 : checkHeader(S.Header);
   return S;
 }
 
-ChunkReader::ChunkReader(const StreamSnapshot &Stream)
-    : Stream(Stream), Offset(sizeof Stream.Header + Stream.Header.WindowSize),
-      Done(!Stream.Fault.empty()), Fault(Stream.Fault) {}
-
 bool ChunkReader::next() {
-  Bytes.clear();
-  if (!Done && Fault.empty()) {
-    const InputFile In(Stream.Path);
-    if (In.Descriptor < 0)
-      Fault = cannotOpen();
-    else if (Offset < Stream.Header.End)
-      readAppended(In.Descriptor);
+  Current.Bytes.clear();
+  if (Stream.Lies == StreamSnapshot::Layout::Packed)
+    return nextPacked();
+  while (!Done && Fault.empty() && Current.Bytes.empty()) {
+    const uint64_t Size = sizeof Stream.Header + Stream.Header.WindowSize;
+    const bool InRing = Stream.Lies == StreamSnapshot::Layout::InRing;
+    const uint64_t Chunks =
+        InRing ? Stream.Places.size() : Stream.Header.End / Size - 1;
+    if (Stream.WithChunks && Count < Chunks)
+      readAppended(InRing ? Stream.Header.End - (Chunks - Count) * Size
+                          : (Count + 1) * Size);
     else
-      readWindow(In.Descriptor);
-    if (!Bytes.empty() || (!Done && Fault.empty()))
-      return true;
+      readWindow();
   }
-  Bytes.shrink_to_fit();
-  return false;
+  if (Current.Bytes.empty())
+    Current = {};
+  return !Current.Bytes.empty();
 }
 
-void ChunkReader::readAppended(int File) {
+bool ChunkReader::nextPacked() {
+  if (!Stream.WithChunks && !Count && !Stream.Places.empty())
+    Count = Stream.Places.size() - 1;
+  while (Ahead.empty() && !Done && Fault.empty()) {
+    PackedChunks Next;
+    if (Count == Stream.Places.size())
+      Next.Fault = "is truncated: the pack ends before it does";
+    else
+      Next = readPackedChunks(Stream.Store, Stream.Places[Count++]);
+    Done = Next.IsLast;
+    Fault = Next.Fault;
+    if (Next.IsLast ? Stream.WithWindow : Stream.WithChunks)
+      Ahead.assign(std::make_move_iterator(Next.Chunks.rbegin()),
+                   std::make_move_iterator(Next.Chunks.rend()));
+  }
+  if (Ahead.empty()) {
+    Current = {};
+    return false;
+  }
+  Current = std::move(Ahead.back());
+  Ahead.pop_back();
+  return true;
+}
+
+/// `Offset` is the one that the chunk knows itself by.
+void ChunkReader::readAppended(uint64_t Offset) {
+  const bool InRing = Stream.Lies == StreamSnapshot::Layout::InRing;
+  const uint64_t At = InRing ? Stream.Places[Count] : Offset;
+  ++Count;
+  const InputFile In(InRing ? Stream.Store : Stream.Path);
+  if (Fault = In.fault(); !Fault.empty())
+    return;
   abi::StreamHeader Copy{};
-  const abi::ChunkHeader &Chunk = Copy.Window;
-  const uint64_t Next = Offset + sizeof Copy + Stream.Header.WindowSize;
-  const bool Whole = readAt(File, Offset, &Copy, sizeof Copy) == sizeof Copy;
-  if (Whole && (Chunk.Offset != Offset || Chunk.Summed != Chunk.Used ||
-                Chunk.Used > Stream.Header.WindowSize)) {
-    Fault = fmt::format("is damaged at byte {}", Offset);
+  const abi::ChunkHeader &Own = Copy.Window;
+  const bool Whole = In.readWhole(At, Copy);
+  if (Whole &&
+      (Own.Offset != Offset || Copy.Thread != Stream.Header.Thread ||
+       Own.Summed != Own.Used || Own.Used > Stream.Header.WindowSize)) {
+    Fault = InRing ? "has been overwritten by later events while it was read"
+                   : fmt::format("is damaged at byte {}", Offset);
     return;
   }
-  Bytes.resize(Whole ? Chunk.Used : 0);
-  Bytes.resize(readAt(File, Offset + sizeof Copy, Bytes.data(), Bytes.size()));
-  if (Next > Stream.FileSize || Bytes.size() < Chunk.Used)
+  std::vector<uint8_t> &Bytes = Current.Bytes;
+  Bytes.resize(Whole ? Own.Used : 0);
+  Bytes.resize(In.read(At + sizeof Copy, Bytes.data(), Bytes.size()));
+  if (!Whole || Bytes.size() < Own.Used ||
+      (!InRing &&
+       Offset + sizeof Copy + Stream.Header.WindowSize > Stream.FileSize))
     Fault = fmt::format("is truncated: it has {} of {} bytes", Stream.FileSize,
                         Stream.Header.End);
-  accept(Chunk);
-  Offset = Next;
+  accept(Copy, Offset);
 }
 
-void ChunkReader::readWindow(int File) {
-  Done = true;
+void ChunkReader::readWindow() {
+  Done = Current.IsWindow = true;
   const abi::StreamHeader &Then = Stream.Header;
-  if (Then.Window.Offset != Then.End)
+  if (Then.Window.Offset != Then.End || !Stream.WithWindow)
     return;
+  const InputFile In(Stream.Path);
+  if (Fault = In.fault(); !Fault.empty())
+    return;
+  std::vector<uint8_t> &Bytes = Current.Bytes;
   Bytes.resize(Then.Window.Used);
-  size_t Got = readAt(File, sizeof Then, Bytes.data(), Bytes.size());
-  // If the writer has flushed since the snapshot, the bytes are in a chunk now.
+  size_t Got = In.read(sizeof Then, Bytes.data(), Bytes.size());
   if (abi::StreamHeader Now{};
-      readAt(File, 0, &Now, sizeof Now) == sizeof Now && Now.End != Then.End)
-    Got = readAt(File, Then.End + sizeof Then, Bytes.data(), Bytes.size());
+      In.readWhole(0, Now) &&
+      (Now.End != Then.End || Now.Window.BaseTicks != Then.Window.BaseTicks ||
+       Now.Window.Used < Then.Window.Used)) {
+    // The writer has emptied it since the snapshot. The bytes are in a chunk
+    // now, or else in the totals.
+    Got = In.read(Then.End + sizeof Then, Bytes.data(), Bytes.size());
+    if (Got < Bytes.size())
+      return Bytes.clear();
+  }
   if (Got < Bytes.size())
     Fault = fmt::format("is truncated: it has {} of {} bytes", Stream.FileSize,
                         sizeof Then + Then.Window.Used);
   Bytes.resize(Got);
-  accept(Then.Window);
+  accept(Then, sizeof Then);
 }
 
-void ChunkReader::accept(const abi::ChunkHeader &Chunk) {
-  BaseTicks = Chunk.BaseTicks;
-  if (!Fault.empty() || !Chunk.Summed)
-    return;
-  if (Chunk.Summed > Bytes.size() ||
-      abi::checksum(Bytes.data(), Chunk.Summed, BaseTicks) != Chunk.Checksum) {
-    Fault = fmt::format("is damaged: the checksum of the events at byte {} is "
-                        "wrong",
-                        Done ? sizeof Stream.Header : Offset);
-    Bytes.clear();
+void ChunkReader::accept(const abi::StreamHeader &Of, uint64_t At) {
+  const abi::ChunkHeader &Own = Of.Window;
+  Current.BaseTicks = Own.BaseTicks;
+  Current.Preamble = Of.Preamble;
+  if (Fault.empty() && Own.Summed &&
+      (Own.Summed > Current.Bytes.size() ||
+       abi::checksum(Current.Bytes.data(), Own.Summed, Own.BaseTicks) !=
+           Own.Checksum)) {
+    Fault = fmt::format(
+        "is damaged: the checksum of the events at byte {} is wrong", At);
+    Current.Bytes.clear();
   }
 }
 

@@ -9,18 +9,18 @@ Report criticalPathView(const Trace &T, const ViewRequest &Request,
   const Selection &Only = Request.Only;
   const WaitStates Waits = findWaitStates(T, Only);
   Run = Waits.Run;
-  enum Tag : uint8_t { OnPath, Everywhere, Waiting, Tags };
-  std::vector<Stretch> Stretches;
+  enum Tag : uint8_t { OnPath, Everywhere, Waiting };
+  Sorter<Stretch> Stretches;
   const auto Add = [&](Stretch New) {
     New.From = std::clamp(New.From, Only.From, Only.To);
     New.To = std::clamp(New.To, Only.From, Only.To);
     if (New.From < New.To)
-      Stretches.push_back(New);
+      Stretches.push(New);
     return New.To - New.From;
   };
   Time Length = 0;
   std::map<uint32_t, Time> ByRank;
-  for (const Stretch &Each : findCriticalPath(T, Waits))
+  findCriticalPath(T, Waits).forEach([&](const Stretch &Each) {
     if (Each.Where.Rank == None
             ? Only.Ranks.Ranges.empty() && Only.Threads.Ranges.empty()
             : Only.Ranks.contains(Each.Where.Rank) &&
@@ -29,15 +29,13 @@ Report criticalPathView(const Trace &T, const ViewRequest &Request,
       Length += Spent;
       ByRank[Each.Where.Rank] += Spent;
     }
-  for (const Process &P : T.Processes) {
-    for (uint32_t Number = 0;
-         Number < P.Threads.size() + P.Devices.Streams.size(); ++Number)
-      Add({{P.Rank, Number}, 0, Run.End, Everywhere});
-    for (const WaitState &W : Waits.Ranks[P.Rank].Waits)
-      if (W.Kind != WaitKind::IdleThreads)
-        Add({W.Where, W.Begin, W.Release, Waiting});
-  }
-  Activity Found = findActivity(T, std::move(Stretches), Tags, 0, 0);
+  });
+  Waits.Waits.forEach([&](const WaitState &W) {
+    if (W.Kind != WaitKind::IdleThreads)
+      Add({W.Where, W.Begin, W.Release, Waiting});
+  });
+  Activity Found =
+      findActivity(T, std::move(Stretches), Only.From, Only.To, Everywhere);
   RegionTimes &Path = Found.ByTag[OnPath];
   // Such as the time before a process or a kernel starts.
   Time Named = 0;

@@ -32,6 +32,10 @@ struct Diagnosis {
   Time From = 0, To = 0;
   std::vector<ThreadUse> Threads;
   Survey Run;
+  /// The length of the run, or of the part of it that is selected and has
+  /// events.
+  Time Covered = 0;
+  bool IsPartial = false;
 };
 
 Diagnosis diagnose(const Trace &T, const Selection &Only);

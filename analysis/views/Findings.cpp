@@ -65,13 +65,15 @@ std::string describeCause(const Trace &T, const Finding &F) {
                      Count == 1 ? "is" : "are", Doing);
 }
 
-std::string describe(const Trace &T, const Finding &F, Time Each, Time Run) {
+std::string describe(const Trace &T, const Finding &F, Time Each,
+                     const Diagnosis &D) {
   const WaitGroup &G = *F.Longest;
   const auto [Who, Count] =
       describeAll(T, F.Waiters, G.Kind < WaitKind::OmpBarrier);
   const std::string HowLong =
-      fmt::format("{} ({:.0f}% of the run)", formatSeconds(seconds(Each)),
-                  100 * shareOf(Each, Run));
+      fmt::format("{} ({:.0f}% of {})", formatSeconds(seconds(Each)),
+                  100 * shareOf(Each, D.Covered),
+                  D.IsPartial ? "the time covered" : "the run");
   const Site &At = T.Sites[G.Path.back()];
   const Region &Call = T.Regions[At.Region];
   if (G.Kind == WaitKind::IdleThreads)
@@ -142,8 +144,8 @@ Table findingsOf(const Trace &T, const Diagnosis &D) {
       }
     const Time Each = Sum / std::max<Time>(Count, 1);
     if (Out.Rows.size() == MostFindings || Each < ShortestWait ||
-        shareOf(Each, D.Run.End) < LeastShare ||
-        shareOf(SavingOf(F), D.Run.End) < LeastSaving)
+        shareOf(Each, D.Covered) < LeastShare ||
+        shareOf(SavingOf(F), D.Covered) < LeastSaving)
       continue;
     const WaitKind Kind = F.Longest->Kind;
     const Site &At = T.Sites[F.Longest->Path.back()];
@@ -155,8 +157,8 @@ Table findingsOf(const Trace &T, const Diagnosis &D) {
             ? "openmp"
             : "waitstates";
     Out.Rows.push_back(
-        {{describe(T, F, Each, D.Run.End), nameOf(Kind), seconds(SavingOf(F)),
-          At.File, lineCell(At.Line), fmt::format("instr report {}", View)}});
+        {{describe(T, F, Each, D), nameOf(Kind), seconds(SavingOf(F)), At.File,
+          lineCell(At.Line), fmt::format("instr report {}", View)}});
   }
   return Out;
 }

@@ -30,8 +30,10 @@ Described describe(const Trace &T, const Caller &Of) {
   if (Of.Site == None)
     return {};
   const Site &At = T.Sites[Of.Site];
-  return {T.regionOf(Of.Site).Name, At.Module, Of.At ? Of.At->File : At.File,
-          Of.At ? Of.At->Line : At.Line};
+  const CodePoint::Scope *In =
+      Of.Point == None ? nullptr : &T.Points[Of.Point].Scopes[Of.Scope];
+  return {T.regionOf(Of.Site).Name, At.Module, In ? In->File : At.File,
+          In ? In->Line : At.Line};
 }
 
 /// One kind of wait, with names in place of ids.
@@ -76,8 +78,9 @@ Entry describeWait(const Trace &T, const LockProfile &P, const WaitKey &Key,
       std::ranges::lower_bound(T.Processes, Key.Rank, {}, &Process::Rank)
           ->Objects[Key.Object];
   New.Type = TypeNames[static_cast<int>(Object.Type)];
-  if (const CodePoint::Scope *Scope = userScopeOf(T, Object.Creator))
-    New.Creator = describe(T, {Scope->Site, Scope});
+  if (const Caller Creator = userCallerAt(T, Object.Creator);
+      Creator.Site != None)
+    New.Creator = describe(T, Creator);
   else if (const auto First = P.FirstSeen.find({Key.Rank, Key.Object});
            First != P.FirstSeen.end())
     New.Creator = describe(T, First->second);

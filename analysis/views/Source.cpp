@@ -1,6 +1,7 @@
 // The `source` view: one function's lines and instructions, with their sampled
 // times.
 #include "analysis/model/DebugFiles.h"
+#include "analysis/model/Gather.h"
 #include "analysis/model/Names.h"
 #include "analysis/model/Replay.h"
 #include "analysis/reader/Error.h"
@@ -8,7 +9,6 @@
 
 #include <fnmatch.h>
 #include <fstream>
-#include <mutex>
 #include <set>
 #include <sstream>
 
@@ -208,15 +208,19 @@ Table instructionsTable(const Trace &T,
 
 Report sourceView(const Trace &T, const ViewRequest &Request, Survey &Run) {
   std::map<uint32_t, Weight> Points, Own;
-  std::mutex Merging;
-  Run = survey(T, Request.Only.Ranks, [&](const Process &P) {
-    PointCounter Counter(T, P, Request.Only);
-    ReplayResult Result = replay(T, P, Counter);
-    const std::lock_guard Guard(Merging);
-    for (const auto &[Id, More] : Counter.Points)
-      Points[Id] = {Points[Id].Self + More.Self, Points[Id].Total + More.Total};
-    return Result;
-  });
+  Run = gather<decltype(Points)>(
+      T, Request.Only.Ranks,
+      [&](const Process &P, auto &Found) {
+        PointCounter Counter(T, P, Request.Only);
+        ReplayResult Result = replay(T, P, Counter);
+        Found = std::move(Counter.Points);
+        return Result;
+      },
+      [&](const Process &, const auto &Found) {
+        for (const auto &[Id, More] : Found)
+          Points[Id] = {Points[Id].Self + More.Self,
+                        Points[Id].Total + More.Total};
+      });
   Report R;
   const uint32_t Chosen = chooseFunction(T, Points, Request);
   if (Chosen == None) {

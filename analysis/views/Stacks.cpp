@@ -1,11 +1,12 @@
 // The `stacks` view: where each thread is at the end of the trace, or at --to.
 #include "analysis/model/Deadlock.h"
+#include "analysis/model/Folding.h"
+#include "analysis/model/Gather.h"
 #include "analysis/model/Replay.h"
 #include "analysis/model/Waits.h"
 #include "analysis/views/Views.h"
 
 #include <fmt/format.h>
-#include <mutex>
 
 namespace instr {
 
@@ -234,24 +235,28 @@ void addCycle(Report &R, const Trace &T,
 std::vector<ThreadStack> takeStacks(const Trace &T, const Selection &Only,
                                     Survey &Run) {
   std::vector<ThreadStack> Stacks;
-  std::mutex Merging;
-  Run = survey(T, Only.Ranks, [&](const Process &Whole) {
-    // To stop at --to, the process is taken to have been cut short there.
-    Process P = Whole;
-    if (Only.To < (P.KnownEnd ? P.KnownEnd : UINT64_MAX)) {
-      P.LastTicks = std::min(P.LastTicks, P.ToTime.ticksAt(Only.To));
-      P.KnownEnd = P.KnownEnd ? Only.To : 0;
-      P.How = Ending::CutShort;
-      std::erase_if(P.Threads, [&](const Thread &Of) {
-        return Of.Number && Of.StartTicks > P.LastTicks;
+  Run = gather<decltype(Stacks)>(
+      T, Only.Ranks,
+      [&](const Process &Whole, auto &Found) {
+        // To stop at --to, the process is taken to have been cut short there.
+        Process P =
+            Whole.Folded && Only.To == UINT64_MAX ? tailOf(Whole) : Whole;
+        if (Only.To < (P.KnownEnd ? P.KnownEnd : UINT64_MAX)) {
+          P.LastTicks = std::min(P.LastTicks, P.ToTime.ticksAt(Only.To));
+          P.KnownEnd = P.KnownEnd ? Only.To : 0;
+          P.How = Ending::CutShort;
+          std::erase_if(P.Threads, [&](const Thread &Of) {
+            return Of.Number && Of.StartTicks > P.LastTicks;
+          });
+        }
+        StackTaker Taker(T, P, Only);
+        ReplayResult Result = replay(T, P, Taker);
+        Found = std::move(Taker.Found);
+        return Result;
+      },
+      [&](const Process &, auto &Found) {
+        std::ranges::move(Found, std::back_inserter(Stacks));
       });
-    }
-    StackTaker Taker(T, P, Only);
-    ReplayResult Result = replay(T, P, Taker);
-    const std::lock_guard Guard(Merging);
-    std::ranges::move(Taker.Found, std::back_inserter(Stacks));
-    return Result;
-  });
   const std::vector<bool> Wanted = Only.sitesOf(T);
   if (!Only.Module.empty())
     for (ThreadStack &S : Stacks)

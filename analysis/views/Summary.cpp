@@ -1,4 +1,5 @@
 // The `summary` view: the run on one screen.
+#include "analysis/model/Folding.h"
 #include "analysis/model/Names.h"
 #include "analysis/render/Format.h"
 #include "analysis/views/Diagnosis.h"
@@ -15,7 +16,7 @@ std::vector<Fact> describeRun(const Trace &T, const Profile &P) {
   uint64_t Threads = 0;
   std::set<std::string> Hosts;
   for (const Process *Of : P.Run.Processes) {
-    Threads += Of->Threads.size();
+    Threads += (Of->Folded ? Of->Folded->Tail : Of->Threads).size();
     Hosts.insert(Of->Host);
   }
   Volume Sent;
@@ -115,7 +116,8 @@ Report summaryView(const Trace &T, const ViewRequest &Request, Survey &Run) {
   const Diagnosis D = diagnose(T, Request.Only);
   std::map<uint32_t, Time> IdleByRank;
   for (const WaitGroup &G : D.Groups)
-    if (G.Kind == WaitKind::IdleThreads)
+    if (G.Kind == WaitKind::IdleThreads &&
+        !(D.IsPartial && usesTotals(T, Request.Only)))
       IdleByRank[G.Rank] += G.Total;
   Spread Idle;
   for (const auto &[Rank, Spent] : IdleByRank)

@@ -1,5 +1,7 @@
 #include "analysis/views/Views.h"
 
+#include "analysis/model/Folding.h"
+
 #include <fmt/core.h>
 
 namespace instr {
@@ -16,15 +18,15 @@ std::span<const View> allViews() {
       {"source",
        "a function's lines with their sampled times, and with --asm its "
        "instructions",
-       60, sourceView},
+       60, sourceView, true},
       {"locks", "waits by lock, waiter and holder, worst use of the CPUs first",
-       10, locksView},
+       10, locksView, true},
       {"concurrency", "time by the number of threads that were running", 0,
-       concurrencyView},
+       concurrencyView, true},
       {"waitstates", "who waited where, for whom, and what that one was doing",
        15, waitStatesView},
       {"critical-path", "the work that decides the run's length", 15,
-       criticalPathView},
+       criticalPathView, true},
       {"efficiency",
        "load balance and communication efficiency, by the POP model", 0,
        efficiencyView},
@@ -35,12 +37,12 @@ std::span<const View> allViews() {
        "work, barrier waits and imbalance by construct, and the teams", 20,
        openmpView},
       {"tasks", "OpenMP tasks by site: counts, sizes, delays and parallelism",
-       15, tasksView},
+       15, tasksView, true},
       {"cuda", "CUDA calls, kernels, transfers, memory and failures", 12,
-       cudaView},
+       cudaView, true},
       {"counters",
        "PAPI counters by region and thread, and the program's own values", 20,
-       countersView},
+       countersView, true},
       {"stacks", "where each thread was when the trace ends, or is now", 20,
        stacksView},
   };
@@ -57,7 +59,10 @@ const View *findView(std::string_view Name) {
 Report buildReport(const View &V, const Trace &T, const ViewRequest &Request,
                    Survey &Run) {
   Request.Only.checkAgainst(T);
-  Report R = V.Build(T, Request, Run);
+  ViewRequest Narrowed = Request;
+  if (V.NeedsEvents)
+    Narrowed.Only = withEvents(T, Request.Only);
+  Report R = V.Build(T, Narrowed, Run);
   R.View = V.Name;
   if (Request.Only.From > Run.End && !T.Processes.empty())
     R.Notes.push_back(fmt::format("--from lies after the end of the run, which "

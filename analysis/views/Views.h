@@ -42,6 +42,9 @@ struct View {
   /// Rows that text shows unless --top is given.
   size_t TextRows;
   ViewBuilder *Build;
+  /// It covers only the time whose events are kept. The others see to that
+  /// themselves.
+  bool NeedsEvents = false;
 };
 
 std::span<const View> allViews();

@@ -1,5 +1,6 @@
 // The `waitstates` view: who waited where, for whom, and what that one was
 // doing.
+#include "analysis/model/Folding.h"
 #include "analysis/views/Diagnosis.h"
 
 #include <fmt/core.h>
@@ -26,7 +27,8 @@ void chooseWindow(const Trace &T, const WaitStates &Waits,
 
 } // namespace
 
-Diagnosis diagnose(const Trace &T, const Selection &Only) {
+Diagnosis diagnose(const Trace &T, const Selection &Asked) {
+  const Selection Only = withEvents(T, Asked);
   const WaitStates Waits = findWaitStates(T, Only);
   const std::vector<bool> WantedSites = Only.sitesOf(T);
   Diagnosis D;
@@ -34,52 +36,56 @@ Diagnosis diagnose(const Trace &T, const Selection &Only) {
   std::erase_if(D.Run.Processes, [&](const Process *P) {
     return !Only.Ranks.contains(P->Rank);
   });
-  chooseWindow(T, Waits, Only, D);
-  std::vector<Stretch> Causes;
+  chooseWindow(T, Waits, Asked, D);
+  D.From = std::clamp(D.From, Only.From, Only.To);
+  D.To = std::clamp(D.To, Only.From, Only.To);
+  D.IsPartial = Only.From || Only.To < D.Run.End || Only.To != Asked.To;
+  D.Covered = std::clamp(D.Run.End, Only.From, Only.To) - Only.From;
+  Sorter<Stretch> Causes;
   std::map<std::tuple<uint32_t, uint32_t, WaitKind, Location>, uint32_t> Known;
-  for (const Process *P : D.Run.Processes)
-    for (const WaitState &W : Waits.Ranks[P->Rank].Waits) {
-      const bool IsSum = W.Kind == WaitKind::IdleThreads;
-      const Time From = IsSum ? 0 : std::clamp(W.Begin, Only.From, Only.To),
-                 To = IsSum ? W.Release
-                            : std::clamp(W.Release, Only.From, Only.To);
-      const uint32_t Call = Waits.Ranks[P->Rank].Paths[W.Path].Site;
-      if (From == To || !Only.Threads.contains(W.Where.Thread) ||
-          (Call == None ? !Only.Module.empty()
-                        : !WantedSites[Call] &&
-                              T.regionOf(Call).Model != abi::Paradigm::Threads))
-        continue;
-      const auto [Found, IsNew] = Known.try_emplace(
-          {P->Rank, W.Path, W.Kind, W.Cause}, D.Groups.size());
-      if (IsNew) {
-        const std::vector<uint32_t> Path = Waits.pathOf(W);
-        D.Groups.push_back({W.Kind,
-                            P->Rank,
-                            Path,
-                            W.Cause,
-                            functionOf(T, Path),
-                            IsSum && Call != None ? T.Sites[Call].Region : None,
-                            0,
-                            {}});
-      }
-      WaitGroup &Into = D.Groups[Found->second];
-      Into.Count += !IsSum;
-      Into.Total += (To - From) * W.Threads;
-      for (uint32_t I = 0; I < W.Threads; ++I)
-        Into.Times[W.Where.Thread + I] += To - From;
-      if (!IsSum && W.Cause.Rank != None)
-        Causes.push_back({W.Cause, From, To, Found->second});
+  Waits.Waits.forEach([&](const WaitState &W) {
+    const bool IsSum = W.Kind == WaitKind::IdleThreads;
+    const Time From = IsSum ? 0 : std::clamp(W.Begin, Only.From, Only.To),
+               To = IsSum ? W.Release
+                          : std::clamp(W.Release, Only.From, Only.To);
+    const uint32_t Call = Waits.Ranks[W.Where.Rank].Paths[W.Path].Site;
+    if (From == To || !Only.Ranks.contains(W.Where.Rank) ||
+        !Only.Threads.contains(W.Where.Thread) ||
+        (Call == None ? !Only.Module.empty()
+                      : !WantedSites[Call] &&
+                            T.regionOf(Call).Model != abi::Paradigm::Threads))
+      return;
+    const auto [Found, IsNew] = Known.try_emplace(
+        {W.Where.Rank, W.Path, W.Kind, W.Cause}, D.Groups.size());
+    if (IsNew) {
+      const std::vector<uint32_t> Path = Waits.pathOf(W);
+      D.Groups.push_back({W.Kind,
+                          W.Where.Rank,
+                          Path,
+                          W.Cause,
+                          functionOf(T, Path),
+                          IsSum && Call != None ? T.Sites[Call].Region : None,
+                          0,
+                          {}});
     }
-  Activity Doing =
-      findActivity(T, std::move(Causes), D.Groups.size(), D.From, D.To);
+    WaitGroup &Into = D.Groups[Found->second];
+    Into.Count += !IsSum;
+    Into.Total += (To - From) * W.Threads;
+    for (uint32_t I = 0; I < W.Threads; ++I)
+      Into.Times[W.Where.Thread + I] += To - From;
+    if (!IsSum && W.Cause.Rank != None)
+      Causes.push({W.Cause, From, To, Found->second});
+  });
+  Activity Doing = findActivity(T, std::move(Causes), D.From, D.To);
   for (size_t I = 0; I < D.Groups.size(); ++I) {
     RegionTimes &Times = Doing.ByTag[I];
     if (Times.empty())
       continue;
     D.Groups[I].Doing = heaviestFirst(Times, std::identity())[0].first;
   }
-  std::ranges::sort(D.Groups, {}, [](const WaitGroup &G) {
-    return std::tuple(~G.Total, G.Rank, G.Kind, G.Cause);
+  std::ranges::sort(D.Groups, [](const WaitGroup &A, const WaitGroup &B) {
+    return std::tie(B.Total, A.Rank, A.Kind, A.Cause, A.Path) <
+           std::tie(A.Total, B.Rank, B.Kind, B.Cause, B.Path);
   });
   std::erase_if(Doing.Threads, [&](const ThreadUse &Each) {
     return !Only.Ranks.contains(Each.Where.Rank) ||

@@ -89,9 +89,10 @@ void forwardToOtherHosts() {
   Words Agent{"env"};
   for (const char *Name :
        {"LD_PRELOAD", "ASAN_OPTIONS", abi::FolderVariable,
-        abi::FunctionsVariable, abi::MaxSizeVariable, abi::MonotonicVariable,
-        abi::PausedVariable, abi::SampleVariable, abi::CountersVariable,
-        abi::InjectionVariables[0], abi::InjectionVariables[1]})
+        abi::FunctionsVariable, abi::MaxSizeVariable, abi::KeepVariable,
+        abi::MonotonicVariable, abi::PausedVariable, abi::SampleVariable,
+        abi::CountersVariable, abi::InjectionVariables[0],
+        abi::InjectionVariables[1]})
     // Only some of mpirun's ways to start a daemon go through a shell.
     if (const std::string Setting = Name + ("=" + environment(Name));
         getenv(Name) && quoteForShell({Setting}) == Setting)

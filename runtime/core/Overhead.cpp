@@ -76,7 +76,8 @@ void OverheadControl::review(abi::StreamHeader &Header) {
           ? ShortNanoseconds * (Now.Ticks - Window.Clock.Ticks) / (Span + 1)
           : 0;
 
-  const uint8_t *Next = windowOf(&Header), *End = Next + Window.Used;
+  const uint8_t *Next = windowOf(&Header) + Header.Preamble,
+                *End = windowOf(&Header) + Window.Used;
   uint64_t Ticks = Window.BaseTicks;
   for (abi::Event E; (Next = abi::getEvent(Next, End, Ticks, E));)
     switch (abi::eventInfo(E.Kind).Effect) {

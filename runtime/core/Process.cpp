@@ -3,6 +3,7 @@
 #include "abi/Settings.h"
 #include "runtime/core/Filter.h"
 #include "runtime/core/Jumps.h"
+#include "runtime/core/Keeping.h"
 #include "runtime/core/Recorder.h"
 #include "runtime/core/Regions.h"
 
@@ -38,7 +39,6 @@ std::pair<uint64_t, uint64_t> StderrAtStart;
 long ForkedPid;
 char Folder[PATH_MAX];
 StreamWriter Definitions;
-std::atomic<uint64_t> BytesWritten;
 
 uint64_t numberSetting(const char *Name) {
   const char *Text = getenv(Name);
@@ -73,7 +73,7 @@ void markStart() {
   StartRealTime = readNanoseconds(CLOCK_REALTIME);
 }
 
-void stop(abi::StopReason Reason, int Errno) {
+void stop(int Errno) {
   const Critical Guard;
   if (CurrentPhase.exchange(Phase::Stopped) != Phase::Recording)
     return;
@@ -81,11 +81,11 @@ void stop(abi::StopReason Reason, int Errno) {
     Header->StoppedTicks = readTicks();
     Header->StoppedErrno = Errno;
     keepOrder();
-    Header->Stopped = Reason;
+    Header->Stopped = abi::StopReason::SystemError;
   }
   switchAllOff();
   // strerror may load a translation, which allocates.
-  const char *Cause = Errno ? strerrordesc_np(Errno) : "--max-size is reached";
+  const char *Cause = strerrordesc_np(Errno);
   warn("recording has stopped, and the program goes on: ", Cause ? Cause : "");
 }
 
@@ -144,14 +144,16 @@ void atExit(int Status, void *) {
     return;
   abandonInterruptedRecord(InstrThread);
   const Critical Guard;
+  const abi::ClockPair Now = readClockPair();
+  if (const int Error = isRecording() ? completeTotals(Now.Ticks) : 0)
+    stop(Error);
   const bool WasRecording = isRecording();
   // Threads that still run must not take the sealing for a failure.
   CurrentPhase = Phase::Stopped;
-  sealAllThreads();
+  sealAllThreads(/*DropsWindows=*/WasRecording && !Settings.MaxSize);
   if (WasRecording)
-    abi::putDefinition(
-        abi::ExitDef{readClockPair(), static_cast<uint32_t>(Status & 0xff)},
-        appendDefinition);
+    abi::putDefinition(abi::ExitDef{Now, static_cast<uint32_t>(Status & 0xff)},
+                       appendDefinition);
   Definitions.seal();
 }
 
@@ -161,7 +163,7 @@ void inForkedChild() {
   resetLockInChild();
   forgetThreadsInChild();
   Definitions.detach();
-  BytesWritten = 0;
+  forgetTotalsInChild();
   ForkedPid = sys(SYS_getpid);
   ++Generation;
   markStart();
@@ -196,6 +198,7 @@ void start() {
   Settings.Functions =
       static_cast<abi::FunctionMode>(numberSetting(abi::FunctionsVariable));
   Settings.MaxSize = numberSetting(abi::MaxSizeVariable);
+  setLimit(Settings.MaxSize, numberSetting(abi::KeepVariable));
   FunctionsArePaused = StartedPaused = numberSetting(abi::PausedVariable);
   StderrAtStart = identifyStderr();
   // Now, since an OpenMP runtime may go on to bind the thread.
@@ -227,17 +230,7 @@ bool openProcess() {
   return isRecording();
 }
 
-void stopRecording(int Errno) { stop(abi::StopReason::SystemError, Errno); }
-
-bool charge(uint64_t Bytes) {
-  if (!Settings.MaxSize ||
-      BytesWritten.fetch_add(Bytes) + Bytes + MappingSize <= Settings.MaxSize)
-    return true;
-  stop(abi::StopReason::SizeLimit, 0);
-  return false;
-}
-
-void refund(uint64_t Bytes) { BytesWritten -= Bytes; }
+void stopRecording(int Errno) { stop(Errno); }
 
 void countDropped(int Events) {
   if (abi::StreamHeader *Header = Definitions.header(); Header && isRecording())

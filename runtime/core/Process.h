@@ -38,9 +38,6 @@ std::string_view processFolder();
 
 /// Ends the recording for good, with one warning. What is written stays valid.
 INSTR_EXPORT void stopRecording(int Errno);
-/// Counts bytes against --max-size; false, and stopped, once it is reached.
-bool charge(uint64_t Bytes);
-void refund(uint64_t Bytes);
 void countDropped(int Events);
 /// Says on stderr and in the trace that something is not being recorded.
 INSTR_EXPORT void reportOmission(std::string_view Text);

@@ -1,5 +1,6 @@
 #include "runtime/core/StreamWriter.h"
 
+#include "abi/Totals.h"
 #include "runtime/core/Clock.h"
 
 #include <algorithm>
@@ -50,7 +51,7 @@ int StreamWriter::create(std::string_view Folder, std::string_view Name,
   const long Mapped = sys(SYS_mmap, 0, MappingSize, PROT_READ | PROT_WRITE,
                           MAP_SHARED, Out.descriptor(), 0);
   Shared = Mapped >= 0;
-  Sealed = false;
+  Sealed = HasChunks = false;
   Header = static_cast<abi::StreamHeader *>(
       Shared ? reinterpret_cast<void *>(Mapped) : mapMemory(MappingSize));
   if (!Header)
@@ -70,25 +71,71 @@ int StreamWriter::publishHeader(const File &Out) const {
                 : Out.writeAt(0, Header, sizeof *Header + Header->Window.Used);
 }
 
-int StreamWriter::flush(uint64_t NextBaseTicks) {
-  const std::lock_guard Guard(Busy);
+int StreamWriter::publish() const {
+  return Shared || Sealed ? 0 : publishHeader(File(Path, O_WRONLY));
+}
+
+void StreamWriter::emptyWindow(uint64_t NextBaseTicks) {
+  abi::ChunkHeader &Window = Header->Window;
+  Window.Summed = 0;
+  keepOrder();
+  Window.Used = 0;
+  keepOrder();
+  Window.BaseTicks = NextBaseTicks;
+  Window.Clock = readClockPair();
+}
+
+int StreamWriter::moveWindow(const File &Out, uint64_t At,
+                             uint64_t NextBaseTicks) {
   if (Sealed)
     return ESHUTDOWN;
-  abi::ChunkHeader &Window = Header->Window;
   sumWindow(*Header);
-  const File Out(Path, O_WRONLY);
-  if (const int Error = Out.writeAt(Header->End, Header, MappingSize))
+  if (const int Error = Out.writeAt(At, Header, MappingSize))
     return Error;
-  recyclePages(Out, Header->End + MappingSize);
   // From the first of these stores to the last, readers ignore the window.
   Header->End += MappingSize;
   keepOrder();
-  Window.Used = Window.Summed = 0;
-  Window.BaseTicks = NextBaseTicks;
-  Window.Clock = readClockPair();
+  emptyWindow(NextBaseTicks);
   keepOrder();
-  Window.Offset = Header->End;
-  return publishHeader(Out);
+  Header->Window.Offset = Header->End;
+  return publish();
+}
+
+int StreamWriter::flush(uint64_t NextBaseTicks) {
+  const std::lock_guard Guard(Busy);
+  const File Out(Path, O_WRONLY);
+  HasChunks = true;
+  const int Error = moveWindow(Out, Header->End, NextBaseTicks);
+  recyclePages(Out, Header->End);
+  return Error;
+}
+
+int StreamWriter::flushToRing(uint64_t Slot, uint64_t NextBaseTicks) {
+  const std::lock_guard Guard(Busy);
+  static char Ring[PATH_MAX];
+  const std::string_view Own = Path;
+  TextBuilder(Ring, sizeof Ring)
+      << std::string_view(Own.data(), Own.rfind('/') + 1) << abi::RingFile;
+  const File Out(Ring, O_WRONLY | O_CREAT);
+  const int Error = moveWindow(Out, Slot * MappingSize, NextBaseTicks);
+  recyclePages(Out, (Slot + 1) * MappingSize);
+  return Error;
+}
+
+void StreamWriter::discard(uint64_t NextBaseTicks) {
+  const std::lock_guard Guard(Busy);
+  emptyWindow(NextBaseTicks);
+}
+
+abi::StreamHeader StreamWriter::copyWindow(uint64_t Offset, size_t From,
+                                           uint8_t *Into) {
+  const std::lock_guard Guard(Busy);
+  abi::StreamHeader Copy = *Header;
+  const uint32_t Used = Copy.Window.Used =
+      __atomic_load_n(&Header->Window.Used, __ATOMIC_ACQUIRE);
+  if (Offset == Copy.End && From < Used)
+    std::copy(windowOf(Header) + From, windowOf(Header) + Used, Into + From);
+  return Copy;
 }
 
 int StreamWriter::append(const void *Data, size_t Size) {
@@ -104,7 +151,7 @@ int StreamWriter::append(const void *Data, size_t Size) {
     Size -= Part;
   }
   // Events that reach the disk must find their definitions there.
-  return Shared || Sealed ? 0 : publishHeader(File(Path, O_WRONLY));
+  return publish();
 }
 
 bool StreamWriter::remapPrivately() {
@@ -112,7 +159,7 @@ bool StreamWriter::remapPrivately() {
              MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) >= 0;
 }
 
-void StreamWriter::seal() {
+void StreamWriter::seal(bool DropsWindow) {
   const std::lock_guard Guard(Busy);
   if (!Header || Sealed)
     return;
@@ -120,13 +167,18 @@ void StreamWriter::seal() {
   sumWindow(*Header);
   const File Out(Path, O_RDWR);
   publishHeader(Out);
-  if (Header->End != MappingSize || !remapPrivately())
+  if (HasChunks || !remapPrivately())
     return;
   // A stream that never filled its window gives the rest of it back.
   abi::StreamHeader Final{};
-  if (Out.read(reinterpret_cast<char *>(&Final), sizeof Final).size() ==
+  if (Out.read(reinterpret_cast<char *>(&Final), sizeof Final).size() !=
       sizeof Final)
-    sys(SYS_ftruncate, Out.descriptor(), sizeof Final + Final.Window.Used);
+    return;
+  if (DropsWindow) {
+    Final.Window.Used = Final.Window.Summed = 0;
+    Out.writeAt(0, &Final, sizeof Final);
+  }
+  sys(SYS_ftruncate, Out.descriptor(), sizeof Final + Final.Window.Used);
 }
 
 void StreamWriter::detach() {

@@ -23,12 +23,21 @@ public:
 
   /// Appends the window to the file and empties it.
   int flush(uint64_t NextBaseTicks);
+  /// Likewise, but into a slot of the process's ring. Needs a `Critical`.
+  int flushToRing(uint64_t Slot, uint64_t NextBaseTicks);
+  /// Only empties it.
+  void discard(uint64_t NextBaseTicks);
+  /// Lets readers see the window, where they cannot already.
+  int publish() const;
+  /// For any thread. Returns the header; and if the window will lie at
+  /// `Offset`, copies what it has past `From` to the same place in `Into`.
+  abi::StreamHeader copyWindow(uint64_t Offset, size_t From, uint8_t *Into);
   /// For a stream of bytes, whose records may span chunks.
   int append(const void *Data, size_t Size);
 
   /// Completes the file. Another thread may be storing into the window: it goes
   /// on harmlessly, into memory that is no longer the file's.
-  void seal();
+  void seal(bool DropsWindow = false);
   /// In a forked child, lets go of the parent's file in the same way.
   void detach();
   /// Frees the memory, once nothing can store into it.
@@ -37,13 +46,15 @@ public:
 private:
   int publishHeader(const File &Out) const;
   bool remapPrivately();
+  int moveWindow(const File &Out, uint64_t At, uint64_t NextBaseTicks);
+  void emptyWindow(uint64_t NextBaseTicks);
 
   abi::StreamHeader *Header = nullptr;
   char *Path = nullptr;
   /// False where the file system allows no shared mapping. The window is then
   /// plain memory, and a sudden end loses what it holds.
   bool Shared = false;
-  bool Sealed = false;
+  bool Sealed = false, HasChunks = false;
   SpinLock Busy;
 };
 

@@ -65,19 +65,20 @@ int File::writeAt(uint64_t Offset, const void *Data, size_t Size) const {
   return 0;
 }
 
-int File::reserve(size_t Size) const {
+int File::reserve(size_t Size, uint64_t Offset) const {
   // Writing zeros works on every file system, which fallocate does not, and
   // it puts the pages in memory for the mapping that follows.
   void *Zeros = mapMemory(Size);
-  const int Error = Zeros ? writeAt(0, Zeros, Size) : ENOMEM;
+  const int Error = Zeros ? writeAt(Offset, Zeros, Size) : ENOMEM;
   unmapMemory(Zeros, Size);
   return Error;
 }
 
-std::string_view File::read(char *Buffer, size_t Size) const {
+std::string_view File::read(char *Buffer, size_t Size, uint64_t Offset) const {
   size_t Done = 0;
   for (long Got = 1; Got > 0 && Done < Size; Done += std::max(Got, 0L))
-    Got = sys(SYS_pread64, Descriptor, Buffer + Done, Size - Done, Done);
+    Got =
+        sys(SYS_pread64, Descriptor, Buffer + Done, Size - Done, Offset + Done);
   return {Buffer, Done};
 }
 

@@ -48,10 +48,10 @@ public:
     return Descriptor < 0 ? static_cast<int>(-Descriptor) : 0;
   }
   int writeAt(uint64_t Offset, const void *Data, size_t Size) const;
-  /// Gives the first `Size` bytes disk blocks.
-  int reserve(size_t Size) const;
-  /// Reads up to `Size` bytes from the start.
-  std::string_view read(char *Buffer, size_t Size) const;
+  /// Gives that many bytes disk blocks.
+  int reserve(size_t Size, uint64_t Offset = 0) const;
+  /// Reads up to `Size` bytes.
+  std::string_view read(char *Buffer, size_t Size, uint64_t Offset = 0) const;
 
 private:
   long Descriptor;

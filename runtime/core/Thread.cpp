@@ -4,6 +4,7 @@
 #include "runtime/core/Counters.h"
 #include "runtime/core/Critical.h"
 #include "runtime/core/Functions.h"
+#include "runtime/core/Keeping.h"
 #include "runtime/core/Overhead.h"
 #include "runtime/core/Process.h"
 #include "runtime/core/Recorder.h"
@@ -34,7 +35,7 @@ namespace {
 constexpr size_t FirstStackSize = 4096;
 
 ThreadStorage *AllThreads;
-uint32_t NextIndex;
+uint32_t NextIndex, MainIndex = UINT32_MAX;
 pthread_key_t EndKey;
 
 size_t stackBytes(const Thread &T) {
@@ -65,10 +66,12 @@ int createStream(Thread &T) {
   T.Last = readTicks();
   if (const int Error = Storage.Stream.create(processFolder(), Name, T.Last))
     return Error;
-  T.Index = NextIndex++;
+  T.Index = Storage.Stream.header()->Thread = NextIndex++;
+  const auto Tid = static_cast<uint32_t>(sys(SYS_gettid));
+  if (Tid == sys(SYS_getpid))
+    MainIndex = T.Index;
   T.LastTask = 0;
-  define(
-      abi::ThreadDef{T.Index, static_cast<uint32_t>(sys(SYS_gettid)), T.Last});
+  define(abi::ThreadDef{T.Index, Tid, T.Last});
   Storage.Next = AllThreads;
   if (AllThreads)
     AllThreads->Previous = &Storage;
@@ -78,7 +81,7 @@ int createStream(Thread &T) {
   T.Scratch = Storage.Scratch;
   T.HasCounters = Counters;
   T.FastLimit = CountsCycles && !Counters ? WindowLimit : 0;
-  return 0;
+  return noteNewThread();
 }
 
 /// The destructor of `EndKey`, whose value counts the rounds. It waits for the
@@ -100,12 +103,13 @@ void endThread(void *Value) {
   Critical Guard;
   Guard.leaveAs(Closed);
   ThreadStorage &Storage = *T.Storage;
+  T.Header->ClosedTicks = std::max(readTicks(), T.Last);
+  if (const int Error = isRecording() ? noteEndedThread(Storage.Stream) : 0)
+    stopRecording(Error);
   (Storage.Previous ? Storage.Previous->Next : AllThreads) = Storage.Next;
   if (Storage.Next)
     Storage.Next->Previous = Storage.Previous;
-  T.Header->ClosedTicks = readTicks();
-  if (T.Header->End == MappingSize)
-    refund(WindowSize - T.Header->Window.Used);
+
   Storage.Stream.seal();
   Storage.Stream.release();
   Storage.Overhead.release();
@@ -129,7 +133,7 @@ void openThread(Thread &T) {
     if (Guard.stateBefore() != Unopened)
       return;
     Guard.leaveAs(Closed);
-    if (!openProcess() || !charge(MappingSize))
+    if (!openProcess())
       return;
     if (const int Error = createStream(T)) {
       stopRecording(Error);
@@ -155,10 +159,10 @@ void useCounters(const CounterSource *Source) {
 
 bool flushWindow(Thread &T) {
   Internal Guard;
-  if (isRecording() && charge(MappingSize)) {
+  if (isRecording()) {
     if (functionMode() != abi::FunctionMode::All)
       T.Storage->Overhead.review(*T.Header);
-    const int Error = T.Storage->Stream.flush(T.Last);
+    const int Error = keepWindow(T.Storage->Stream, T.Last);
     if (!Error)
       return true;
     stopRecording(Error);
@@ -182,9 +186,19 @@ bool growStack(Thread &T) {
   return false;
 }
 
-void sealAllThreads() {
+void sealAllThreads(bool DropsWindows) {
   for (ThreadStorage *Storage = AllThreads; Storage; Storage = Storage->Next)
-    Storage->Stream.seal();
+    Storage->Stream.seal(DropsWindows);
+}
+
+uint32_t threadCount() { return NextIndex; }
+uint32_t mainThreadIndex() { return MainIndex; }
+
+StreamWriter *streamOfThread(uint32_t Index) {
+  for (ThreadStorage *Storage = AllThreads; Storage; Storage = Storage->Next)
+    if (Storage->Stream.header()->Thread == Index)
+      return &Storage->Stream;
+  return nullptr;
 }
 
 void forgetThreadsInChild() {
@@ -194,6 +208,7 @@ void forgetThreadsInChild() {
   T.Storage = AllThreads = nullptr;
   T.DeferredCount = T.FastLimit = 0;
   NextIndex = 0;
+  MainIndex = UINT32_MAX;
   // A fork from a signal handler may return into the middle of a record.
   T.State = T.State > Inside ? Closed : Unopened;
 }

@@ -37,6 +37,7 @@ enum ThreadState : uintptr_t {
   Inside = 4,
 };
 
+class StreamWriter;
 struct ThreadStorage;
 struct FunctionEvent;
 
@@ -94,8 +95,14 @@ INSTR_EXPORT bool growStack(Thread &T);
 
 /// Once per process, before any thread is opened.
 void prepareThreads();
-void sealAllThreads();
+void sealAllThreads(bool DropsWindows);
 void forgetThreadsInChild();
+
+/// These need a `Critical`. The count is of every thread that has had a file,
+/// and the stream is null if its thread has ended.
+uint32_t threadCount();
+uint32_t mainThreadIndex();
+StreamWriter *streamOfThread(uint32_t Index);
 
 } // namespace instr::rt
 

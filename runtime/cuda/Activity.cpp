@@ -1,6 +1,7 @@
 #include "runtime/cuda/Activity.h"
 
 #include "runtime/annotations/Annotations.h"
+#include "runtime/core/Keeping.h"
 #include "runtime/core/Process.h"
 
 #include <cstdlib>
@@ -18,10 +19,11 @@ namespace {
   X(ActivityEnable)                                                            \
   X(ActivityFlushAll)                                                          \
   X(ActivityGetNextRecord)                                                     \
-  X(ActivityGetNumDroppedRecords) X(ActivityPopExternalCorrelationId)          \
-      X(ActivityPushExternalCorrelationId) X(ActivityRegisterCallbacks)        \
-          X(ActivityRegisterTimestampCallback) X(GetCallbackName)              \
-              X(GetResultString)
+  X(ActivityGetNumDroppedRecords)                                              \
+  X(ActivityPopExternalCorrelationId)                                          \
+  X(ActivityPushExternalCorrelationId)                                         \
+  X(ActivityRegisterCallbacks) X(ActivityRegisterTimestampCallback)            \
+      X(GetCallbackName) X(GetResultString)
 
 struct {
 #define INSTR_DECLARE(Name)                                                    \
@@ -97,6 +99,13 @@ public:
   uint64_t Unfinished = 0;
 
 private:
+  static void defineIfRoom(const auto &Def) {
+    uint64_t Size = 0;
+    abi::putDefinition(Def, [&](const void *, size_t More) { Size += More; });
+    if (hasRoomFor(Size))
+      define(Def);
+  }
+
   void addWork(const auto &Record, abi::DeviceWorkDef Def) {
     if (!Record.start || Record.end < Record.start) {
       ++Unfinished;
@@ -107,7 +116,7 @@ private:
     Def.Correlation = Record.correlationId;
     Def.Start = Record.start;
     Def.Length = Record.end - Record.start;
-    define(Def);
+    defineIfRoom(Def);
   }
 
   /// It precedes the record of its call, though not necessarily in the same
@@ -117,7 +126,7 @@ private:
       return;
     Seen[Link.correlationId % std::size(Seen)] = Link.correlationId;
     if (Link.externalId)
-      define(abi::DeviceCallDef{Link.correlationId, Link.externalId});
+      defineIfRoom(abi::DeviceCallDef{Link.correlationId, Link.externalId});
   }
 
   static void addCall(const CUpti_ActivityAPI &Call) {
@@ -136,8 +145,9 @@ private:
     if (const uint32_t Region =
             namedRegion(abi::Paradigm::Cuda,
                         Api ? Api->Purpose : abi::Role::Environment, Symbol))
-      define(abi::DeviceCallDef{Call.correlationId, 0, Region, Call.returnValue,
-                                Call.start, Call.end - Call.start});
+      defineIfRoom(abi::DeviceCallDef{Call.correlationId, 0, Region,
+                                      Call.returnValue, Call.start,
+                                      Call.end - Call.start});
   }
 
   static inline uint32_t Seen[4096];

@@ -92,17 +92,24 @@ void requireStatus(auto &C, MPI_Status &Own) {
 }
 
 /// Before a call that may block, says for whom; unless the thread's last such
-/// call was from the same site, and said the same.
+/// call was from the same site, and said the same in the same window.
 inline void noteAwaitOn(const Object *On, CallFrame &Frame, abi::Awaited What,
                         int Peer, int Tag) {
   if (!Frame.isOneCall())
     return;
   const uint64_t Id = On ? On->Id : 0;
   using Said = std::array<uint64_t, 2>;
+  struct Recent {
+    std::array<Said, 3> ByKind;
+    uint64_t Window;
+  };
   const Said Now{Id << 32 | InstrThread.Top->Region,
                  maybe(Peer) << 32 | maybe(Tag)};
-  Said &Last = adapterState<std::array<Said, 3>>(
-      abi::Paradigm::Mpi)[static_cast<size_t>(What)];
+  auto &Own = adapterState<Recent>(abi::Paradigm::Mpi);
+  if (const uint64_t Window = InstrThread.Header->Window.BaseTicks;
+      Own.Window != Window)
+    Own = {{}, Window};
+  Said &Last = Own.ByKind[static_cast<size_t>(What)];
   if (Now[0] == Last[0] && Now[1] == Last[1])
     return;
   Last = Now;

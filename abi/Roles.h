@@ -1,0 +1,65 @@
+// What regions count as. The runtime's totals and the reader's must agree on
+// it.
+#ifndef INSTR_ABI_ROLES_H
+#define INSTR_ABI_ROLES_H
+
+#include "abi/Definitions.h"
+
+namespace instr::abi {
+
+enum class Category : uint8_t { Compute, Mpi, OpenMP, Cuda, Locks };
+
+/// The time in a parallel region or loop itself is the program's computing.
+constexpr Category categoryOf(Paradigm Model, Role Purpose) {
+  if (Model == Paradigm::Mpi)
+    return Category::Mpi;
+  if (Model == Paradigm::Cuda)
+    return Category::Cuda;
+  switch (Purpose) {
+    using enum Role;
+  case Barrier:
+  case ImplicitBarrier:
+  case Reduction:
+  case Copyprivate:
+  case Taskwait:
+  case Taskgroup:
+  case Taskyield:
+  case Taskloop:
+    return Category::OpenMP;
+  case LockWait:
+  case Lock:
+  case Wait:
+  case Sleep:
+    return Category::Locks;
+  default:
+    return Category::Compute;
+  }
+}
+
+/// A construct that shares work among a team.
+constexpr bool isShared(Role Purpose) {
+  return Purpose == Role::Loop || Purpose == Role::Sections ||
+         Purpose == Role::Distribute || Purpose == Role::Single;
+}
+/// One that a member runs on its own.
+constexpr bool isExclusive(Role Purpose) {
+  return Purpose == Role::Masked || Purpose == Role::Critical ||
+         Purpose == Role::Ordered || Purpose == Role::Atomic;
+}
+constexpr bool isBarrier(Role Purpose) {
+  return Purpose == Role::Barrier || Purpose == Role::ImplicitBarrier;
+}
+constexpr bool waitsForTeam(Role Purpose) {
+  return isBarrier(Purpose) || Purpose == Role::Reduction ||
+         Purpose == Role::Copyprivate;
+}
+
+/// Past this depth or this many nodes, a call tree follows recursion no
+/// further.
+inline constexpr uint32_t DeepestRecursion = 64, LargestTree = 200000;
+/// Ranges that a program never ends would make each exit slower than the last.
+inline constexpr size_t MostOpenRanges = 256;
+
+} // namespace instr::abi
+
+#endif

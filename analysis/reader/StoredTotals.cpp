@@ -1,0 +1,122 @@
+#include "analysis/reader/StoredTotals.h"
+
+#include "analysis/reader/InputFile.h"
+#include "analysis/reader/ProcessFiles.h"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace instr {
+
+namespace {
+
+bool makesSense(const ProcessFiles &P, const StoredTotals::Entry &New) {
+  using enum abi::TotalKind;
+  const std::vector<StoredTotals::Entry> &Before = P.Totals.Entries;
+  const auto IsRegion = [&](uint64_t Id) { return Id - 1 < P.Regions.size(); };
+  const auto HasParent = [&](auto... Kinds) {
+    return New.Parent < Before.size() &&
+           ((Before[New.Parent].Kind == Kinds) || ...);
+  };
+  const bool IsOnPath = HasParent(Root, Frame, EndBarrier, Caller);
+  if (Before.empty() != (New.Kind == Root))
+    return false;
+  switch (New.Kind) {
+  case Frame:
+  case EndBarrier:
+    return IsOnPath && IsRegion(New.Key);
+  case Caller:
+    return IsOnPath && New.Key <= P.Locations.size();
+  case Sent:
+  case FileBytes:
+  case Channel:
+  case Meetings:
+    return New.Parent - 1 < P.Comms.size() &&
+           (New.Kind != Sent || New.Key % 256 <= 64) &&
+           (New.Kind != FileBytes || New.Key < 2);
+  case SiteBytes:
+  case Instances:
+  case Work:
+  case Balance:
+  case TeamWait:
+  case BarrierWait:
+    return IsRegion(New.Key) && New.Parent <= P.Regions.size();
+  case Team:
+    return HasParent(Root, Team) && IsRegion(New.Key);
+  case TeamSize:
+    return HasParent(Team);
+  default:
+    return New.Kind <= Position;
+  }
+}
+
+} // namespace
+
+void loadTotals(const std::filesystem::path &File, ProcessFiles &Into) {
+  const InputFile In(File);
+  if (Into.TotalsFault = In.fault(); !Into.TotalsFault.empty())
+    return;
+  constexpr uint64_t MostEntries = 1 << 22;
+  // A busy process sweeps about as often as this takes. Where no reading falls
+  // between two sweeps, some entries are a sweep or two ahead.
+  constexpr int Tries = 100;
+  for (int Try = 0; Try < Tries; ++Try) {
+    abi::TotalsHeader Header{}, Again{};
+    const size_t Got = In.read(0, &Header, sizeof Header);
+    const uint64_t Count =
+        std::min({Header.Commits[Header.Sweep % 2].Count, MostEntries,
+                  In.size() / sizeof(abi::Total)});
+    std::string &Bytes =
+        Into.TotalsBytes.assign(reinterpret_cast<const char *>(&Header), Got);
+    Bytes.resize(Got + Count * sizeof(abi::Total));
+    Bytes.resize(Got + In.read(Got, &Bytes[Got], Bytes.size() - Got));
+    if (!In.readWhole(0, Again) || Again.Sweep == Header.Sweep)
+      return;
+  }
+}
+
+void parseTotals(ProcessFiles &Of) {
+  std::string &Fault = Of.TotalsFault;
+  const std::string &Bytes = Of.TotalsBytes;
+  abi::TotalsHeader Header{};
+  if (!Of.Folding)
+    return Fault.clear();
+  if (Fault.empty() && Bytes.size() < sizeof Header)
+    Fault = fmt::format("is truncated: it has only {} bytes", Bytes.size());
+  if (!Fault.empty())
+    return;
+  memcpy(&Header, Bytes.data(), sizeof Header);
+  const abi::TotalsHeader::Commit &Last = Header.Commits[Header.Sweep % 2];
+  std::vector<abi::Total> Entries(std::min<uint64_t>(
+      Last.Count, (Bytes.size() - sizeof Header) / sizeof(abi::Total)));
+  std::copy_n(Bytes.data() + sizeof Header, Entries.size() * sizeof(abi::Total),
+              reinterpret_cast<char *>(Entries.data()));
+  if (Header.Magic != abi::TotalsMagic || Header.Version > abi::FormatVersion)
+    Fault = "has a damaged header";
+  else if (Entries.size() == Last.Count && Last.Checksum &&
+           Last.Checksum != abi::checksumOf(Entries.data(), Last.Count))
+    Fault = "is damaged: its checksum is wrong";
+  if (!Fault.empty())
+    return;
+  // The process has ended in its first sweep, and so has dropped nothing.
+  if (!Header.Sweep)
+    return Of.Folding.reset();
+  Of.Totals = {{}, Last.UntilTicks, Last.Events, Last.Checksum != 0};
+  for (const abi::Total &Each : Entries) {
+    const uint64_t *Values =
+        Each.Sweep > Header.Sweep ? Each.Before : Each.Values;
+    const StoredTotals::Entry New{Each.Parent, Each.Kind, Each.Key, Values[0],
+                                  Values[1]};
+    if (!makesSense(Of, New)) {
+      Fault = fmt::format("is damaged: entry {} makes no sense",
+                          Of.Totals.Entries.size());
+      return;
+    }
+    Of.Totals.Entries.push_back(New);
+  }
+  if (Entries.size() < Last.Count)
+    Fault = fmt::format("is truncated: it has {} of {} entries", Entries.size(),
+                        Last.Count);
+}
+
+} // namespace instr

@@ -1,0 +1,158 @@
+#include "analysis/reader/TraceFiles.h"
+
+#include "analysis/reader/Error.h"
+#include "analysis/reader/PackSections.h"
+
+#include <algorithm>
+#include <climits>
+#include <sstream>
+
+namespace fs = std::filesystem;
+
+namespace instr {
+
+namespace {
+
+void putHeader(std::string &Out, const abi::StreamHeader &Header) {
+  putText(Out, {reinterpret_cast<const char *>(&Header), sizeof Header});
+}
+
+abi::StreamHeader takeHeader(SectionReader &In) {
+  abi::StreamHeader Header{};
+  In.text().copy(reinterpret_cast<char *>(&Header), sizeof Header);
+  return Header;
+}
+
+/// Where a process's section lies, and by thread those of its events.
+struct PackedProcess {
+  uint64_t Offset;
+  std::map<uint32_t, std::vector<uint64_t>> Places;
+};
+
+ProcessFiles unpackProcess(const fs::path &Pack, const PackedProcess &Of) {
+  const std::string Bytes =
+      readSection(InputFile(Pack), Of.Offset).value_or("");
+  SectionReader In(Bytes);
+  ProcessFiles P;
+  const std::string_view Name = In.text().substr(0, NAME_MAX);
+  const fs::path Folder =
+      Pack / (Name.empty() ? fmt::format("process at byte {}", Of.Offset)
+                           : fs::path(Name).filename().string());
+  P.Definitions.Path = Folder / abi::DefinitionsFile;
+  P.Definitions.Header = takeHeader(In);
+  for (std::string *Text :
+       {&P.Fault, &P.TotalsFault, &P.RingFault, &P.TotalsBytes})
+    *Text = In.text();
+  const std::string_view Definitions = In.text();
+  P.Bytes.assign(Definitions.begin(), Definitions.end());
+  parseProcessFiles(P);
+  for (const abi::ThreadDef &Thread : P.Threads) {
+    StreamSnapshot &S = P.Streams[Thread.Index];
+    S.Path = Folder / fmt::format("{}{}", abi::ThreadPrefix, Thread.Index);
+    S.Header = takeHeader(In);
+    S.Fault = In.text();
+    S.FileSize = In.number();
+    S.KeptFromTicks = In.number();
+    S.Lies = StreamSnapshot::Layout::Packed;
+    S.Store = Pack;
+    if (const auto Found = Of.Places.find(Thread.Index);
+        Found != Of.Places.end())
+      S.Places = Found->second;
+    if (In.failed())
+      break;
+  }
+  if (!In.failed())
+    return P;
+  ProcessFiles Damaged;
+  Damaged.Definitions.Path = P.Definitions.Path;
+  Damaged.Definitions.Header.End = 1;
+  Damaged.Fault = "is damaged or cut short";
+  return Damaged;
+}
+
+void openPack(const InputFile &In, TraceFiles &Files) {
+  const std::string Name = Files.Path.string();
+  uint32_t Version = 0;
+  In.readWhole(PackMagic.size(), Version);
+  checkVersion(Name, Version);
+  Files.PackSize = In.size();
+  auto Processes = std::make_shared<std::vector<PackedProcess>>();
+  std::string AnchorText;
+  uint64_t At = PackMagic.size() + sizeof Version;
+  SectionHeader Next{};
+  for (; In.readWhole(At, Next) && Next.Kind != SectionKind::End;
+       At += sizeof Next + Next.StoredSize) {
+    if (Next.Kind == SectionKind::Process) {
+      Processes->push_back({At, {}});
+    } else if (Next.Kind == SectionKind::Chunks ||
+               Next.Kind == SectionKind::Window) {
+      if (Next.Process >= Processes->size())
+        break;
+      (*Processes)[Next.Process].Places[Next.Thread].push_back(At);
+    } else if (std::optional<std::string> Bytes = readSection(In, At); !Bytes) {
+      break;
+    } else if (Next.Kind == SectionKind::Outcomes) {
+      std::istringstream Lines(*Bytes);
+      Files.Outcomes = parseOutcomes(Lines);
+    } else {
+      (Next.Kind == SectionKind::Anchor ? AnchorText : Files.Symbols) =
+          std::move(*Bytes);
+    }
+  }
+  if (Next.Kind != SectionKind::End || !readSection(In, At))
+    Files.Fault = fmt::format("the pack is damaged or cut short at byte {}",
+                              std::min(At, Files.PackSize));
+  std::istringstream Lines(AnchorText);
+  Files.Run = parseAnchor(Lines, Name);
+  Files.Processes = Processes->size();
+  Files.Read = [Pack = Files.Path, Processes](size_t Index) {
+    return unpackProcess(Pack, (*Processes)[Index]);
+  };
+}
+
+} // namespace
+
+std::string packProcess(const ProcessFiles &P) {
+  std::string Out;
+  putText(Out, P.Definitions.Path.parent_path().filename().string());
+  putHeader(Out, P.Definitions.Header);
+  for (const std::string *Text :
+       {&P.Fault, &P.TotalsFault, &P.RingFault, &P.TotalsBytes})
+    putText(Out, *Text);
+  putText(Out,
+          {reinterpret_cast<const char *>(P.Bytes.data()), P.Bytes.size()});
+  for (const abi::ThreadDef &Thread : P.Threads) {
+    const StreamSnapshot &S = P.Streams.at(Thread.Index);
+    putHeader(Out, S.Header);
+    putText(Out, S.Fault);
+    putNumber(Out, S.FileSize);
+    putNumber(Out, S.KeptFromTicks);
+  }
+  return Out;
+}
+
+TraceFiles openTraceFiles(const fs::path &Path) {
+  TraceFiles Files;
+  Files.Path = Path;
+  std::string Start(PackMagic.size(), 0);
+  if (const InputFile In(Path);
+      In.read(0, Start.data(), Start.size()) && Start == PackMagic) {
+    openPack(In, Files);
+    return Files;
+  }
+  Files.Run = readAnchor(Path);
+  Files.Outcomes = readOutcomes(Path);
+  std::vector<fs::path> Found;
+  std::error_code Failure;
+  for (const fs::directory_entry &Entry : fs::directory_iterator(Path, Failure))
+    if (Entry.path().filename().string().starts_with(abi::ProcessPrefix))
+      Found.push_back(Entry.path());
+  if (Failure)
+    throw Error("cannot list '{}': {}", Path.string(), Failure.message());
+  std::ranges::sort(Found);
+  Files.Processes = Found.size();
+  Files.Read = [Found](size_t Index) { return readProcessFiles(Found[Index]); };
+  return Files;
+}
+
+} // namespace instr

@@ -1,0 +1,34 @@
+// What a trace has stored, whether it is a folder or a pack.
+#ifndef INSTR_ANALYSIS_READER_TRACEFILES_H
+#define INSTR_ANALYSIS_READER_TRACEFILES_H
+
+#include "analysis/reader/Anchor.h"
+#include "analysis/reader/ProcessFiles.h"
+
+#include <functional>
+
+namespace instr {
+
+struct TraceFiles {
+  std::filesystem::path Path;
+  Anchor Run;
+  std::vector<Outcome> Outcomes;
+  /// Processes are read one at a time, since all their definitions would take
+  /// much memory.
+  size_t Processes = 0;
+  std::function<ProcessFiles(size_t Index)> Read;
+  /// Only of a pack: its size; what was found in the binaries; and, as a
+  /// sentence, what is wrong with it.
+  uint64_t PackSize = 0;
+  std::string Symbols, Fault;
+};
+
+/// Throws an `Error` if there is no trace at `Path`.
+TraceFiles openTraceFiles(const std::filesystem::path &Path);
+
+/// A pack's section for that process, without the events.
+std::string packProcess(const ProcessFiles &P);
+
+} // namespace instr
+
+#endif

@@ -1,0 +1,156 @@
+#include "runtime/core/Keeping.h"
+
+#include "runtime/core/Clock.h"
+#include "runtime/core/Process.h"
+#include "runtime/core/fold/Folder.h"
+
+#include <cerrno>
+#include <new>
+
+namespace instr::rt {
+
+namespace {
+
+uint64_t Limit;
+bool KeepsLast;
+/// By chunks, and by threads for their windows.
+std::atomic<uint64_t> Taken;
+/// Null until the limit is near. Nothing is folded before that, since most runs
+/// never get there.
+
+fold::Folder *Fold;
+/// With `--keep first`: when the limit was reached, or 0.
+uint64_t CutTicks;
+uint64_t SweptUntil;
+uint64_t RingSlots, RingChunks;
+
+/// Its own, and its last chunk before the cut.
+constexpr uint64_t ThreadShare = 2 * MappingSize;
+
+bool isNear(uint64_t Bytes) { return Bytes >= Limit - Limit / 4; }
+bool isFolding() { return Fold && (KeepsLast || CutTicks); }
+
+/// Whether no reader needs the events in that window, once the totals have
+/// them.
+bool isNeedless(const abi::StreamHeader &Header) {
+  return CutTicks &&
+         (!Limit || Header.Preamble || Header.Window.BaseTicks > CutTicks);
+}
+
+/// Near the limit, the fold reads the files faster than they grow. So it has
+/// caught up when the limit is reached, and no call waits for it long.
+int sweep(uint64_t LastTicks) {
+  if (!Fold) {
+    void *Memory = mapMemory(sizeof *Fold);
+    if (!Memory)
+      return ENOMEM;
+    auto *New = new (Memory) fold::Folder;
+    if (const int Error = New->Totals.create(processFolder()))
+      return Error;
+    __atomic_store_n(&Fold, New, __ATOMIC_RELAXED);
+    if (KeepsLast)
+      define(abi::FoldingDef{});
+  }
+  // Cores may disagree a little about the time.
+  const uint64_t Now = SweptUntil =
+      std::max({readTicks(), LastTicks, SweptUntil});
+  if (!KeepsLast && !CutTicks && Taken + MappingSize > Limit) {
+    CutTicks = Limit ? Now : startClock().Ticks;
+    define(abi::FoldingDef{CutTicks});
+  }
+  constexpr uint64_t CatchUp = 6;
+  if (!isFolding())
+    return Fold->sweep(Now, CatchUp);
+  const int Error = Fold->sweep(Now);
+  return Error ? Error : Fold->commit(Now, /*IsFinal=*/false);
+}
+
+int putInRing(StreamWriter &Stream, uint64_t LastTicks) {
+  if (!RingSlots)
+    RingSlots = std::max<uint64_t>(
+        (Limit - std::min(Limit, Taken / 2 + MappingSize)) / MappingSize, 2);
+  return Stream.flushToRing(RingChunks++ % RingSlots, LastTicks);
+}
+
+} // namespace
+
+void setLimit(uint64_t Bytes, bool Last) {
+  Limit = Bytes;
+  KeepsLast = Last && Bytes;
+}
+
+int noteNewThread() {
+  return (Taken += ThreadShare) > Limit && !isFolding() ? sweep(0) : 0;
+}
+
+int keepWindow(StreamWriter &Stream, uint64_t LastTicks) {
+  if (!KeepsLast && !isNear(Taken += MappingSize) &&
+      !__atomic_load_n(&Fold, __ATOMIC_RELAXED))
+    return Stream.flush(LastTicks);
+  const Critical Guard;
+  // The process may have exited while this thread waited for the lock.
+  if (!isRecording())
+    return ESHUTDOWN;
+  abi::StreamHeader &Header = *Stream.header();
+  int Error = sweep(LastTicks);
+  if (Error || !isFolding())
+    return Error ? Error : Stream.flush(LastTicks);
+  if (isNeedless(Header))
+    Stream.discard(LastTicks);
+  else if ((Error = KeepsLast ? putInRing(Stream, LastTicks)
+                              : Stream.flush(LastTicks)))
+    return Error;
+  fold::Lane &Own = *Fold->laneOf(Header.Thread);
+  Header.Preamble =
+      fold::Folder::writePreamble(Own, LastTicks, windowOf(&Header));
+  keepOrder();
+  Header.Window.Used = Header.Preamble;
+  Own.restart(Header);
+  return Stream.publish();
+}
+
+int noteEndedThread(StreamWriter &Stream) {
+  abi::StreamHeader &Header = *Stream.header();
+  int Error = isFolding() ? sweep(Header.ClosedTicks) : 0;
+  if (fold::Lane *Own = Fold ? Fold->laneOf(Header.Thread) : nullptr)
+    Own->Live = nullptr;
+  // Many short threads would pass the limit with their windows alone.
+  if (!Error && KeepsLast && Fold && Taken > Limit / 4)
+    Error = putInRing(Stream, Header.ClosedTicks);
+  else if (!Error && isNeedless(Header))
+    Stream.discard(Header.ClosedTicks);
+  constexpr uint64_t DiskBlock = 4096;
+  if (Header.End == MappingSize)
+    Taken -= ThreadShare - std::max<uint64_t>(Header.Window.Used, DiskBlock);
+  return Error;
+}
+
+int completeTotals(uint64_t ExitTicks) {
+  if (!isFolding()) {
+    if (Fold)
+      Fold->Totals.remove();
+    return 0;
+  }
+  const int Error = Fold->sweep(ExitTicks);
+  return Error ? Error : Fold->commit(ExitTicks, /*IsFinal=*/true);
+}
+
+bool hasRoomFor(uint64_t Bytes) {
+  constexpr uint64_t Least = 1 << 20;
+  static std::atomic<uint64_t> Defined;
+  const uint64_t Before = Defined.fetch_add(Bytes),
+                 Room = std::max(Limit / 4, Least);
+  if (Before <= Room && Before + Bytes > Room)
+    reportOmission("Device activity has filled a quarter of --max-size, and "
+                   "the rest of it is not recorded");
+  return Before + Bytes <= Room;
+}
+
+void forgetTotalsInChild() {
+  // Another thread may have been in the midst of a sweep, so its memory is left
+  // as it is.
+  Fold = nullptr;
+  Taken = CutTicks = RingSlots = RingChunks = 0;
+}
+
+} // namespace instr::rt

@@ -1,0 +1,96 @@
+#include "runtime/core/fold/Lane.h"
+
+#include "runtime/core/Process.h"
+
+#include <cerrno>
+#include <climits>
+#include <fcntl.h>
+#include <new>
+
+namespace instr::rt::fold {
+
+Lane *Lane::open(uint32_t Index, StreamWriter *Live, int &Error) {
+  void *Memory = mapMemory(sizeof(Lane));
+  Lane *New = Memory ? new (Memory) Lane : nullptr;
+  if (!New || !New->Stack.reserve(1)) {
+    Error = ENOMEM;
+    return nullptr;
+  }
+  New->Index = Index;
+  New->Live = Live;
+  New->Stack.push({});
+  New->refill();
+  New->Last = New->Ticks;
+  Error = New->Error;
+  return Error ? nullptr : New;
+}
+
+void Lane::release() {
+  Stack.release();
+  Ranges.release();
+  Teams.release();
+  unmapMemory(this, sizeof *this);
+}
+
+bool Lane::fail() {
+  Error = EIO;
+  Next = End = Buffer;
+  return false;
+}
+
+bool Lane::readFile(uint64_t At, void *Into, size_t Size) {
+  // The fold's lock guards it; a small stack could not hold it.
+  static char Path[PATH_MAX];
+  TextBuilder(Path, sizeof Path)
+      << processFolder() << "/" << abi::ThreadPrefix << Index;
+  const File In(Path, O_RDONLY);
+  if (In.read(static_cast<char *>(Into), Size, At).size() != Size)
+    Error = In.error() ? In.error() : EIO;
+  else if (At > MappingSize)
+    sys(SYS_fadvise64, In.descriptor(), At + Size, 4 * MappingSize,
+        POSIX_FADV_WILLNEED);
+  return !Error;
+}
+
+bool Lane::refill() {
+  while (Next == End && !Error) {
+    if (IsWhole) {
+      Offset += MappingSize;
+      Next = End = Buffer;
+    }
+    const size_t Have = End - Buffer;
+    abi::StreamHeader Header{};
+    if (Live)
+      Header = Live->copyWindow(Offset, Have, Buffer);
+    else if (!readFile(0, &Header, sizeof Header))
+      return false;
+    IsWhole = Offset < Header.End;
+    if (IsWhole && !readFile(Offset, &Header, sizeof Header))
+      return false;
+    const size_t Used = Header.Window.Used;
+    if (Used > WindowSize || Used < Have)
+      return fail();
+    if ((IsWhole || !Live) &&
+        !readFile((IsWhole ? Offset : 0) + sizeof Header + Have, Buffer + Have,
+                  Used - Have))
+      return false;
+    if (!Have)
+      Ticks = BaseTicks = Header.Window.BaseTicks;
+    End = Buffer + Used;
+    ChunksRead += IsWhole;
+    if (!IsWhole) {
+      Closed = Header.ClosedTicks;
+      break;
+    }
+  }
+  return Next != End;
+}
+
+void Lane::restart(const abi::StreamHeader &Header) {
+  Offset = Header.End;
+  IsWhole = false;
+  Next = End = Buffer + Header.Window.Used;
+  Ticks = BaseTicks = Header.Window.BaseTicks;
+}
+
+} // namespace instr::rt::fold

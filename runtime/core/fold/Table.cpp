@@ -1,0 +1,101 @@
+#include "runtime/core/fold/Table.h"
+
+#include <cerrno>
+#include <fcntl.h>
+#include <sys/mman.h>
+
+namespace instr::rt::fold {
+
+int Table::create(std::string_view Folder) {
+  Path = static_cast<char *>(mapMemory(PATH_MAX));
+  if (!Path)
+    return ENOMEM;
+  TextBuilder(Path, PATH_MAX) << Folder << "/" << abi::TotalsFile;
+  if (const int Error = grow(1))
+    return Error;
+  Count = 1;
+  Header->Version = abi::FormatVersion;
+  keepOrder();
+  Header->Magic = abi::TotalsMagic;
+  return 0;
+}
+
+void Table::remove() const { sys(SYS_unlinkat, AT_FDCWD, Path, 0); }
+
+int Table::grow(size_t Wanted) {
+  constexpr size_t Step = 32 << 10;
+  const size_t Size =
+      (sizeof *Header + (Wanted + Wanted / 4) * sizeof *Entries + Step) / Step *
+      Step;
+  const File Out(Path, O_RDWR | O_CREAT);
+  if (const int Error = Out.reserve(Size - Bytes, Bytes))
+    return Error;
+  void *Memory = nullptr;
+  if (!Header) {
+    const long Mapped = sys(SYS_mmap, 0, Size, PROT_READ | PROT_WRITE,
+                            MAP_SHARED, Out.descriptor(), 0);
+    IsShared = Mapped >= 0;
+    Memory = IsShared ? reinterpret_cast<void *>(Mapped) : nullptr;
+  }
+  if (!Memory && !(Memory = growMemory(Header, Bytes, Size)))
+    return ENOMEM;
+  Header = static_cast<abi::TotalsHeader *>(Memory);
+  Entries = reinterpret_cast<abi::Total *>(Header + 1);
+  Bytes = Size;
+  const size_t Room = (Size - sizeof *Header) / sizeof *Entries,
+               Slots = std::bit_ceil(2 * Room);
+  if (Slots > Index.Size) {
+    if (!Index.reserve(Slots - Index.Size))
+      return ENOMEM;
+    Index.Size = Slots;
+    std::ranges::fill(Index, 0);
+    for (uint32_t Entry = 1; Entry < Count; ++Entry)
+      slotOf(Entries[Entry].Kind, Entries[Entry].Parent, Entries[Entry].Key) =
+          Entry;
+  }
+  Capacity = Room;
+  return 0;
+}
+
+void Table::touch(abi::Total &Entry) const {
+  std::ranges::copy(Entry.Values, Entry.Before);
+  keepOrder();
+  Entry.Sweep = Sweep;
+  keepOrder();
+}
+
+void Table::guess(uint32_t Entry, uint64_t First, uint64_t Second) {
+  if (!Guesses.reserve(1))
+    return;
+  Guesses.push({Entry, First, Second});
+  add(Entry, First, Second);
+}
+
+void Table::beginSweep() {
+  IsGuessing = false;
+  while (Guesses.Size) {
+    const Guess &Last = Guesses.pop();
+    add(Last.Entry, -Last.First, -Last.Second);
+  }
+}
+
+int Table::commit(uint64_t Until, uint64_t Events, bool IsFinal) {
+  Header->Commits[Sweep % 2] = {Until, Events, Count,
+                                IsFinal ? abi::checksumOf(Entries, Count) : 0};
+  keepOrder();
+  Header->Sweep = Sweep++;
+  keepOrder();
+  const size_t Used = Count * sizeof *Entries;
+  if (!IsShared) {
+    const File Out(Path, O_WRONLY);
+    const int Error = Out.writeAt(sizeof *Header, Entries, Used);
+    if (Error || !IsFinal)
+      return Error ? Error : Out.writeAt(0, Header, sizeof *Header);
+    Out.writeAt(0, Header, sizeof *Header);
+  }
+  if (IsFinal)
+    sys(SYS_truncate, Path, sizeof *Header + Used);
+  return 0;
+}
+
+} // namespace instr::rt::fold

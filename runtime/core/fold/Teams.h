@@ -1,0 +1,79 @@
+// Totals of how evenly teams share their work. They mean what
+// analysis/model/TeamProfile.cpp's do.
+#ifndef INSTR_RUNTIME_CORE_FOLD_TEAMS_H
+#define INSTR_RUNTIME_CORE_FOLD_TEAMS_H
+
+#include "runtime/core/fold/Lane.h"
+#include "runtime/core/fold/Table.h"
+
+namespace instr::rt::fold {
+
+struct OpenTeam {
+  /// The runtime's, and one that is never used again.
+  uint64_t Id, Serial;
+  uint64_t Forked, Joined = UINT64_MAX;
+  OpenFrame Opener;
+  uint32_t Region, Level;
+  /// Its entry in the tree of teams; 0 if its fork was not seen.
+  uint32_t Path = 0;
+  /// Those that have begun, and those that have not left yet.
+  uint32_t Members = 0, Present = 0;
+  /// Of its stretches and its shared constructs: how many are in the totals,
+  /// and how many any member has ended.
+  uint64_t Settled[2]{}, Reached[2]{};
+};
+
+class TeamTotals {
+public:
+  /// Whether one more team, or one more step of a member, now fits.
+  bool reserve() {
+    return All.reserve(1) && Free.reserve(All.Size + 1) && Pending.reserve();
+  }
+  OpenTeam &operator[](uint32_t Team) { return All[Team]; }
+  uint32_t create(const OpenTeam &New);
+
+  void begin(Lane &L, uint32_t Team, uint32_t Number, uint64_t Now);
+  /// The thread's innermost frame is a wait, and has been for that long.
+  static void wait(Table &Into, Lane &L, uint32_t TeamRegion, uint64_t Length);
+  static void enter(Lane &L, const OpenFrame &F, uint64_t Now);
+  void leave(Table &Into, Lane &L, const OpenFrame &F, uint64_t Now);
+  void end(Lane &L, uint64_t Now);
+  void join(Table &Into, uint32_t Team, uint64_t Now);
+  /// The team's number is free again once nobody is in it.
+  void forget(uint32_t Team);
+
+  /// Guesses what is open, as if everything ended now.
+  int guess(Table &Into, const Array<Lane *> &Lanes, uint64_t Now);
+
+private:
+  enum Sort : uint8_t { Stretch, Construct };
+  /// What members have put into one stretch or one construct.
+  struct Shares {
+    uint64_t Sum = 0, Most = 0, Longest = 0;
+    uint32_t Count = 0, Region = 0;
+    void add(const Membership &M, Sort Of, uint32_t In, uint64_t Waited,
+             uint64_t Now);
+  };
+  static uint64_t keyOf(uint32_t Team, Sort Of, uint64_t Nth) {
+    return (uint64_t{Team} + 1) << 41 | Nth % (uint64_t{1} << 40) << 1 | Of;
+  }
+  void pass(Membership &M, Sort Of, uint32_t Region, uint64_t Now);
+  void settle(Table &Into, uint32_t Team, bool IsOver);
+  static void count(Table &Into, const Shares &Done, Sort Of, uint32_t Members);
+
+  Array<OpenTeam> All;
+  Array<uint32_t> Free;
+  IdMap<Shares> Pending;
+  /// Open teams of several threads, and since when there have been any.
+  uint32_t Active = 0;
+  uint64_t ActiveSince = 0;
+};
+
+/// Whether time in that frame, within a team, is no work.
+inline bool isWait(const OpenFrame &F) {
+  return F.Counts == abi::Category::OpenMP || F.Counts == abi::Category::Locks;
+}
+
+} // namespace instr::rt::fold
+
+#endif
