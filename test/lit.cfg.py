@@ -101,6 +101,7 @@ config.substitutions += [
     ("%python", sys.executable),
     ("%faithful", f"{sys.executable} {source}/tools/faithful.py"),
     ("%paths", f"{sys.executable} {source}/tools/paths.py"),
+    ("%same_totals", f"{sys.executable} {source}/tools/same_totals.py"),
     ("%expect", f"{sys.executable} {source}/tools/expect.py"),
     ("%otf2", f"{sys.executable} {source}/tools/otf2_check.py"),
     ("%record", "rm -rf trace && timeout 120 instr run -o trace --functions all --"),

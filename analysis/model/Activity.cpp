@@ -189,7 +189,7 @@ std::vector<StretchLists> dealOut(const Trace &T, Sorter<Stretch> Stretches) {
     Location Where{P.Rank, 0};
     for (Spool<Stretch> &List : Lists[P.Rank]) {
       for (; In.peek() && In.peek()->Where <= Where; In.pop())
-        if (In.peek()->Where == Where)
+        if (In.peek()->Where == Where && Crew::leads())
           List.push(*In.peek());
       List.seal();
       if (Crew::Current)

@@ -53,16 +53,29 @@ public:
   /// and then counts as its events would.
   void addTotals(const std::vector<StoredTotals::Entry> &Entries) {
     using Is = abi::TotalKind;
-    // By entry: its innermost frame, and its innermost function.
-    std::vector<std::pair<Frame, Frame>> Frames(Entries.size());
+    struct OnPath {
+      Frame Top, Function;
+      /// The entry of its innermost task in its team; and of that task, the
+      /// entry that it hangs from.
+      uint32_t Task = 0, Origin = 0;
+    };
+    std::vector<OnPath> Frames(Entries.size());
+    // Only here is the function of each construct known, by which Tasks.cpp
+    // places tasks.
+    const auto OriginOf = [&](uint32_t From, uint32_t Function) {
+      for (uint32_t Up = Frames[From].Task; Up;
+           Up = Frames[Frames[Up].Origin].Task)
+        if (T.Sites[Frames[Up].Top.Site].Function == Function)
+          return Frames[Up].Origin;
+      return From;
+    };
     std::map<uint64_t, uint32_t> Numbers;
     for (const Thread &Of : P.Threads)
       Numbers.try_emplace(Of.Stream.Header.Thread, Of.Number);
     ThreadState S;
     const auto Restore = [&](uint32_t Entry) {
-      const auto &[Top, Function] = Frames[Entry];
       S.Stack = {Frame()};
-      for (const Frame &F : {Function, Top})
+      for (const Frame &F : {Frames[Entry].Function, Frames[Entry].Top})
         if (F.Site != None)
           S.Stack.push_back(F);
       S.Callers.clear();
@@ -76,11 +89,16 @@ public:
       const StoredTotals::Entry &Each = Entries[I];
       S.IsWorker = Each.Kind == Is::Idle;
       if (Each.Kind == Is::Frame || Each.Kind == Is::EndBarrier) {
-        auto &[F, Function] = Frames[I] = Frames[Each.Parent];
-        const Site &At = T.Sites[F.Site = P.Sites[Each.Key]];
+        const Site &At = T.Sites[P.Sites[Each.Key]];
+        const bool IsTask = T.Regions[At.Region].Purpose == abi::Role::Task;
+        const uint32_t From =
+            IsTask ? OriginOf(Each.Parent, At.Function) : Each.Parent;
+        auto &[F, Function, Task, Origin] = Frames[I] = Frames[From];
+        Task = IsTask ? I : At.EndBarrier != None ? 0 : Task;
+        Origin = From;
         F.Site = Each.Kind == Is::EndBarrier && At.EndBarrier != None
                      ? At.EndBarrier
-                     : F.Site;
+                     : P.Sites[Each.Key];
         const Region &R = T.regionOf(F.Site);
         F.Is = R.Purpose == abi::Role::Function ? Frame::Kind::Plain
                                                 : Frame::Kind::Call;

@@ -80,7 +80,8 @@ void setLimit(uint64_t Bytes, bool Last) {
 }
 
 int noteNewThread() {
-  return (Taken += ThreadShare) > Limit && !isFolding() ? sweep(0) : 0;
+  const bool IsFull = (Taken += ThreadShare) > Limit;
+  return (IsFull || KeepsLast) && !isFolding() ? sweep(0) : 0;
 }
 
 int keepWindow(StreamWriter &Stream, uint64_t LastTicks) {
