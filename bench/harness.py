@@ -1,18 +1,35 @@
 """What the benchmarks share: a folder to work in, and commands run and timed there."""
 import argparse
 import os
+import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 
 
+@dataclass
+class Usage:
+    """Of a command and all that it starts."""
+
+    wall: float
+    cpu: float
+    peak_bytes: int
+
+
+def spread(values: Iterable[float], form: str = ".2f") -> str:
+    low, middle, high = statistics.quantiles(values)
+    return f"{middle:{form}} ({low:{form}} to {high:{form}})"
+
+
 class Bench:
     def __init__(self, build: Path, work: Path) -> None:
         self.build, self.work = build, work
+        self.programs: list[list[str]] = []
         self.environment = {
             **os.environ,
             "PATH": f"{build.resolve() / 'bin'}{os.pathsep}{os.environ['PATH']}",
@@ -34,6 +51,26 @@ class Bench:
         self.run(*command)
         return time.perf_counter() - start
 
+    def usage(self, *command: object) -> Usage:
+        words = [str(word) for word in command]
+        start = time.perf_counter()
+        with tempfile.TemporaryFile() as errors, subprocess.Popen(
+            words,
+            cwd=self.work,
+            env=self.environment,
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
+        ) as child:
+            _, child.returncode, used = os.wait4(child.pid, 0)
+            wall = time.perf_counter() - start
+            if child.returncode:
+                errors.seek(0)
+                raise SystemExit(f"{' '.join(words)} failed:\n{errors.read().decode()}")
+        return Usage(wall, used.ru_utime + used.ru_stime, 1024 * used.ru_maxrss)
+
+    def size(self, name: str) -> int:
+        return sum(path.stat().st_size for path in (self.work / name).rglob("*"))
+
     def rounds(self, *command: object) -> list[list[float]]:
         """A program's rounds, each a floor and a cost in nanoseconds."""
         lines = self.run(*command).splitlines()
@@ -44,8 +81,18 @@ def run_parts(about: str | None, parts: dict[str, Callable[[Bench], None]]) -> N
     parser = argparse.ArgumentParser(description=about)
     parser.add_argument("--build", type=Path, default=HERE.parent / "build")
     parser.add_argument("--only", choices=parts, action="append")
+    parser.add_argument(
+        "--program",
+        nargs=3,
+        action="append",
+        default=[],
+        metavar=("NAME", "BUILD", "RUN"),
+        help="also measure a C program: the arguments that build it, and that run it",
+    )
     options = parser.parse_args()
     for part in options.only or parts:
         # Beside the build, since the temporary folder is often not on a disk.
         with tempfile.TemporaryDirectory(dir=options.build) as work:
-            parts[part](Bench(options.build, Path(work)))
+            bench = Bench(options.build.resolve(), Path(work).resolve())
+            bench.programs = options.program
+            parts[part](bench)

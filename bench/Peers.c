@@ -1,0 +1,57 @@
+// Calls an empty function on some threads, for any tracer to record; or, for
+// the floor, reads the clock twice as often. Prints the most memory that it has
+// had, in KiB.
+//
+//   peers calls|floor THREADS COUNT
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define UNTRACED __attribute__((no_instrument_function))
+
+__attribute__((noinline)) void empty(void) { __asm__ volatile(""); }
+
+static long Count;
+static int IsFloor;
+static pthread_barrier_t AllDone;
+
+static void *loop(void *Unused) {
+  for (long I = IsFloor ? Count : 0; I; --I)
+    __asm__ volatile("rdtsc; rdtsc" ::: "rax", "rdx");
+  for (long I = IsFloor ? 0 : Count; I; --I)
+    empty();
+  pthread_barrier_wait(&AllDone);
+  return Unused;
+}
+
+#ifdef WITH_XRAY
+void startXRay(void);
+void flushXRay(void);
+#else
+UNTRACED static void startXRay(void) {}
+UNTRACED static void flushXRay(void) {}
+#endif
+
+int main(int Words, char **Arguments) {
+  pthread_t Threads[64];
+  const long Size = Words == 4 ? strtol(Arguments[2], NULL, 10) : 0;
+  if (Size < 1 || Size > 64)
+    return 2;
+  IsFloor = strcmp(Arguments[1], "floor") == 0;
+  Count = strtol(Arguments[3], NULL, 10);
+  pthread_barrier_init(&AllDone, NULL, Size);
+  startXRay();
+  for (int I = 1; I < Size; ++I)
+    pthread_create(&Threads[I], NULL, loop, NULL);
+  loop(NULL);
+  for (int I = 1; I < Size; ++I)
+    pthread_join(Threads[I], NULL);
+  flushXRay();
+  char Line[256];
+  FILE *Status = fopen("/proc/self/status", "r");
+  while (Status && fgets(Line, sizeof Line, Status))
+    if (strncmp(Line, "VmHWM:", 6) == 0)
+      printf("%ld\n", strtol(Line + 6, NULL, 10));
+  return !Status || fclose(Status);
+}

@@ -1,0 +1,82 @@
+"""What recording costs, as ratios to two clock reads in the same run."""
+import statistics
+from pathlib import Path
+
+from harness import HERE, Bench
+
+ROUNDS, CALLS = 15, 2_000_000
+# Between two cores, costs change from moment to moment; so those rounds are short.
+TURNS, TRIPS = 300, 10_000
+
+
+def show(title: str, rounds: list[list[float]]) -> None:
+    low, middle, high = statistics.quantiles(cost / floor for floor, cost in rounds)
+    floor, cost = (statistics.median(column) for column in zip(*rounds))
+    print(
+        f"{title:34} {middle:5.2f} floors"
+        f" ({low:.2f} to {high:.2f}): {cost:.1f} ns, floor {floor:.1f}"
+    )
+
+
+def compare(bench: Bench, title: str, *command: object) -> None:
+    show(title, bench.rounds(*command))
+
+
+def measure_calls(bench: Bench) -> None:
+    bench.run("instr-cc", "-O2", HERE / "Call.c", "-o", "call")
+    bench.run("instr", "wrap", "gcc", "-O2", HERE / "Call.c", "-o", "call-gcc")
+    record = ["instr", "run", "--functions", "all", "-o"]
+    compare(bench, "call, dormant", "./call", ROUNDS, CALLS)
+    compare(bench, "call, recorded", *record, "all", "./call", ROUNDS, CALLS)
+    size = bench.size("all")
+    print(f"{'call, recorded':34} {size / (ROUNDS * CALLS):5.2f} bytes")
+    folded = ["--max-size", 0, "./call", ROUNDS, CALLS]
+    compare(bench, "call, folded into totals", *record, "folded", *folded)
+    compare(bench, "call, recorded, GCC", *record, "gcc", "./call-gcc", ROUNDS, CALLS)
+    compare(
+        bench, "call, switched off, GCC", "instr", "run", "./call-gcc", ROUNDS, CALLS
+    )
+
+
+def measure_messages(bench: Bench) -> None:
+    if not (bench.build / "lib/instr/libinstr-openmpi.so").exists():
+        print("8-byte message: not measured, since instr was built without Open MPI")
+        return
+    bench.run("instr-mpicc", "-O2", HERE / "Message.c", "-o", "message")
+    job = ["mpirun", "-np", "2", "./message", TURNS, TRIPS]
+    compare(bench, "8-byte message, added one way", "instr", "run", *job)
+
+
+def measure_openmp(bench: Bench) -> None:
+    for library, compiler in ("libomp", "clang-19"), ("libgomp", "gcc"):
+        arguments = [compiler, "-O2", "-fopenmp", HERE / "OpenMP.c", "-o"]
+        bench.run(*arguments, "plain.so", "-shared", "-fPIC")
+        bench.run("instr", "wrap", *arguments, "openmp")
+        for what in "region", "task":
+            job = ["./openmp", "./plain.so", what + "s", TURNS, TRIPS]
+            compare(bench, f"empty {what}, added, {library}", "instr", "run", *job)
+
+
+def measure_waits(bench: Bench) -> None:
+    bench.run("clang-19", "-O2", HERE / "Lock.c", "-o", "lock")
+    compare(bench, "free lock, added", "instr", "run", "./lock", ROUNDS, CALLS)
+    bench.run("clang-19", "-O2", HERE / "Sample.c", "-o", "sample")
+    added = [
+        float(bench.run("instr", "run", "./sample")) - float(bench.run("./sample"))
+        for _ in range(7)
+    ]
+    print(f"{'sampling, added':34} {100 * statistics.median(added):5.2f}% of CPU time")
+
+
+def measure_start(bench: Bench) -> None:
+    """Against a compiler that does nothing, so that the difference stands out."""
+    bench.run("instr-cc", "-O2", HERE / "Call.c", "-o", "call")
+    (bench.work / "true-gcc").write_bytes(Path("/bin/true").read_bytes())
+    (bench.work / "true-gcc").chmod(0o755)
+    bench.environment["INSTR_CC"] = "./true-gcc"
+    for title, plain, ours in [
+        ("instr-cc", ["./true-gcc"], ["instr-cc", "-c", "x.c"]),
+        ("instr run", ["./call", "0", "0"], ["instr", "run", "./call", "0", "0"]),
+    ]:
+        added = [bench.seconds(*ours) - bench.seconds(*plain) for _ in range(50)]
+        print(f"{title + ', added':34} {1e3 * statistics.median(added):5.1f} ms")

@@ -1,0 +1,71 @@
+"""Whole programs: built plainly, dormant, and under a default `instr run`."""
+import shlex
+import shutil
+
+from harness import HERE, Bench, spread
+
+ROUNDS = 21
+
+
+def text_bytes(bench: Bench, program: str) -> int:
+    sections = [line.split() for line in bench.run("size", "-A", program).splitlines()]
+    return sum(int(each[1]) for each in sections if each[:1] == [".text"])
+
+
+def compare(
+    bench: Bench,
+    name: str,
+    compilers: list[str],
+    build: list[str],
+    launch: list[str],
+    arguments: list[str],
+) -> None:
+    def compile_with(which: int) -> float:
+        return bench.usage(compilers[which], "-O2", *build, "-o", f"program{which}").cpu
+
+    slower = spread((compile_with(1) / compile_with(0) - 1 for _ in range(5)), "+.1%")
+    text = text_bytes(bench, "program1") / text_bytes(bench, "program0") - 1
+    print(f"{name}: compile time {slower}, text {text:+.1%}")
+    commands = {
+        "plain": [*launch, "./program0", *arguments],
+        "dormant": [*launch, "./program1", *arguments],
+        "recorded": ["instr", "run", "-o", "trace", *launch, "./program1", *arguments],
+    }
+    times: dict[str, list[float]] = {kind: [] for kind in commands}
+    for turn in range(ROUNDS):
+        shutil.rmtree(bench.work / "trace", ignore_errors=True)
+        for kind in list(commands)[:: 1 if turn % 2 else -1]:
+            times[kind].append(bench.usage(*commands[kind]).wall)
+    for kind in "dormant", "recorded":
+        slower = spread(
+            (a / b - 1 for a, b in zip(times[kind], times["plain"])), "+.1%"
+        )
+        print(f"{name}: {kind} {slower} of {min(times['plain']):.1f} s")
+    print(f"{name}: trace {bench.size('trace') / 1e6:.2f} MB")
+    if launch or not shutil.which("valgrind"):
+        return
+    counts = []
+    for kind in "plain", "dormant":
+        counter = [
+            "--tool=cachegrind",
+            "--cache-sim=no",
+            "--cachegrind-out-file=counts",
+        ]
+        bench.run("valgrind", *counter, *commands[kind])
+        counts.append(int((bench.work / "counts").read_text().split()[-1]))
+    print(f"{name}: dormant {counts[1] / counts[0] - 1:+.2%} instructions")
+
+
+def measure(bench: Bench) -> None:
+    bench.environment.update(OMPI_CC="clang-19", OMP_NUM_THREADS="1")
+    heat = ["-fopenmp", str(HERE.parent / "examples/heat.c"), "-lm"]
+    compare(bench, "heat.c", ["mpicc", "instr-mpicc"], heat, ["mpirun", "-np", "2"], [])
+    for name, build, run in bench.programs:
+        compare(
+            bench,
+            name,
+            ["clang-19", "instr-cc"],
+            shlex.split(build),
+            [],
+            shlex.split(run),
+        )
