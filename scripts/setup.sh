@@ -37,6 +37,15 @@ install_packages() {
 		apt-get install -qq -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# The same for packages that one can do without.
+install_if_offered() {
+	if apt-cache show "$@" &>/dev/null; then
+		install_packages "$@"
+	else
+		echo "No package source offers $*; going on without." >&2
+	fi
+}
+
 # Configures with the given arguments, so that new packages are found, and builds.
 build_instr() {
 	CC=${CC:-clang-19} CXX=${CXX:-clang++-19} \
