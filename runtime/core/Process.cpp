@@ -24,11 +24,11 @@ uint32_t Generation = 1;
 
 namespace {
 
-struct {
+constinit struct {
   std::string_view Folder, Program;
   abi::FunctionMode Functions;
   uint64_t MaxSize;
-} Settings;
+} Settings{};
 
 abi::ClockPair StartClock;
 uint64_t StartRealTime;

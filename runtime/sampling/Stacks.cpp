@@ -19,7 +19,7 @@ struct Place {
 };
 AddressMap<Place> Places;
 /// For all code that is in no module, such as a JIT compiler's.
-Place Nowhere;
+constinit Place Nowhere{};
 
 Place &placeOf(uintptr_t Address) {
   if (Place *Known = Places.find(Address))
