@@ -1,6 +1,6 @@
 // What each kind of operation records, on both MPIs, and its OTF2 records.
 // REQUIRES: openmpi
-// DEFINE: %{verify} = instr dump trace --rank 1 | grep -vE ' (enter|exit|await|await-request|polls) ' | FileCheck %s \
+// DEFINE: %{verify} = instr dump trace --rank 1 | grep -vE ' (enter|exit|await|await-request|polls|sample) ' | FileCheck %s \
 // DEFINE:   && instr export -o otf2 --force trace && %otf2 otf2/traces.otf2 | FileCheck %s --check-prefix=OTF2
 // RUN: %if mpich %{ MPICH_CC=clang %faithful mpicc.mpich -O2 %s --run mpirun.mpich -np 2 {} && %{verify} %}
 // RUN: OMPI_CC=clang %faithful mpicc.openmpi -O2 %s --run mpirun.openmpi -np 2 {} && %{verify}
