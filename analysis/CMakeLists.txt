@@ -1,12 +1,15 @@
 # reader -> model -> views -> render and export. It needs no MPI, CUDA or LLVM.
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 set_property(GLOBAL PROPERTY INSTR_ANALYSIS_SOURCES ${sources})
+include(render/html/Embed.cmake)
+instr_embed_page(${PROJECT_BINARY_DIR}/generated)
 
 # The unit tests build a second copy, with sanitizers.
 function(instr_analysis_library target)
   get_property(sources GLOBAL PROPERTY INSTR_ANALYSIS_SOURCES)
   add_library(${target} STATIC ${sources})
-  target_include_directories(${target} SYSTEM PRIVATE ${OTF2_INCLUDE_DIR})
+  target_include_directories(${target} SYSTEM PRIVATE
+    ${OTF2_INCLUDE_DIR} ${PROTOZERO_INCLUDE_DIR} ${PROJECT_BINARY_DIR}/generated)
   target_link_libraries(${target}
     PUBLIC instr-abi fmt::fmt
     PRIVATE nlohmann_json::nlohmann_json Threads::Threads ${OTF2_LIBRARY}

@@ -1,5 +1,6 @@
 #include "driver/Output.h"
 
+#include "analysis/render/Html.h"
 #include "analysis/render/Render.h"
 #include "driver/support/System.h"
 
@@ -12,7 +13,7 @@ namespace instr {
 
 namespace {
 
-enum Format : uint8_t { Text, Csv, Json };
+enum Format : uint8_t { Text, Csv, Json, Html };
 
 bool localeIsUtf8() {
   for (const char *Name : {"LC_ALL", "LC_CTYPE", "LANG"})
@@ -41,9 +42,9 @@ TextStyle styleFor(bool IsStdout) {
 } // namespace
 
 std::vector<Option> Output::options() {
-  return {{"format", "text|csv|json", "default text",
+  return {{"format", "text|csv|json|html", "default text",
            [this](auto &Value) {
-             As = parseChoice(Value, {"text", "csv", "json"});
+             As = parseChoice(Value, {"text", "csv", "json", "html"});
            }},
           {"output", "FILE", "write there instead of to stdout",
            [this](auto &Value) { File = Value; }, 'o'},
@@ -57,15 +58,24 @@ size_t Output::top(size_t TextRows, bool Always) const {
   return Rows ? Rows : SIZE_MAX;
 }
 
-bool Output::write(const Report &R) const {
-  const bool IsStdout = File.empty() || File == "-";
-  const std::string Rendered = As == Text  ? renderText(R, styleFor(IsStdout))
-                               : As == Csv ? renderCsv(R)
-                                           : renderJson(R);
-  if (IsStdout)
+bool Output::isHtml() const {
+  if (As == Html && isStdout() && isatty(STDOUT_FILENO))
+    throw UsageError("HTML needs a file, such as -o report.html");
+  return As == Html;
+}
+
+void Output::write(const std::string &Rendered) const {
+  if (isStdout())
     fwrite(Rendered.data(), 1, Rendered.size(), stdout);
   else if (const int Failure = writeFile(File, Rendered, O_TRUNC))
     throw Error("cannot write '{}': {}", File, strerror(Failure));
+}
+
+bool Output::write(const Report &R) const {
+  write(isHtml()     ? renderHtml(R)
+        : As == Text ? renderText(R, styleFor(isStdout()))
+        : As == Csv  ? renderCsv(R)
+                     : renderJson(R));
   for (size_t I = 0; As == Csv && I < R.Notes.size(); ++I)
     say("note: " + R.Notes[I]);
   return As == Csv;

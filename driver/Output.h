@@ -17,8 +17,13 @@ public:
   size_t top(size_t TextRows, bool Always = false) const;
   /// Returns whether the notes went to stderr.
   bool write(const Report &R) const;
+  void write(const std::string &Rendered) const;
+  /// Throws a `UsageError` if the page would go to a terminal.
+  bool isHtml() const;
 
 private:
+  bool isStdout() const { return File.empty() || File == "-"; }
+
   size_t As = 0;
   std::optional<size_t> Top;
   std::string File;

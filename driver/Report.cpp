@@ -1,8 +1,9 @@
 // `instr report`: builds a view and renders it.
+#include "analysis/render/Html.h"
 #include "analysis/support/Crew.h"
-#include "analysis/views/Views.h"
 #include "driver/Commands.h"
 #include "driver/Output.h"
+#include "driver/ProgressLine.h"
 #include "driver/crew/Sharing.h"
 
 #include <fmt/format.h>
@@ -89,6 +90,7 @@ int reportCommand(const Words &Given) {
            "Reports on the trace in DIR, or on the newest one here.",
            selectionOptions(Request.Only),
            "  instr report\n"
+           "  instr report --format html -o report.html\n"
            "  instr report hotspots --rank 0 --from 2.5\n"
            "  instr report calltree instr-003 --format json -o tree.json"};
   S.KeywordsTitle = "Views";
@@ -101,12 +103,28 @@ int reportCommand(const Words &Given) {
   S.Options.push_back(Ranks.option());
   Words Operands = parseArguments(S, Given);
   const View &V = takeView(Operands);
-  Request.Top = To.top(V.TextRows, /*Always=*/&V == &allViews().front());
+  const bool IsHtml = To.isHtml();
+  Request.Top =
+      To.top(V.TextRows, /*Always=*/!IsHtml && &V == &allViews().front());
 
   return Ranks.run([&] {
+    // What goes into a page depends on results that only the leader has.
+    if (IsHtml && !Crew::leads())
+      return 0;
+    if (IsHtml)
+      Crew::Current = nullptr;
+    std::optional<ProgressLine> Shown(std::in_place, !Crew::Current);
     const Trace T = openOperand(Operands, Request.SearchDirs);
+    Reading.expect(T, Request.Only.Ranks);
     Survey Run;
+    if (IsHtml) {
+      To.write(renderHtml(T, Request, V, Run));
+      Shown.reset();
+      warnOfFaults(Run);
+      return 0;
+    }
     const Report R = buildReport(V, T, Request, Run);
+    Shown.reset();
     if (Crew::leads() && !To.write(R))
       warnOfFaults(Run);
     return 0;

@@ -57,6 +57,9 @@ programs = "gfortran ccache libtoolize clang-14 git man pkg-config dpkg-shlibdep
 for program in programs.split():
     if shutil.which(program, path=path):
         features.add(program)
+for program in ["chromium", "protoc", "vite"]:
+    if shutil.which(program, path=path):
+        features.add(program)
 if config.has_flang:
     features.add("flang")
 if config.cuda_lib:
@@ -104,5 +107,7 @@ config.substitutions += [
     ("%same_totals", f"{sys.executable} {source}/tools/same_totals.py"),
     ("%expect", f"{sys.executable} {source}/tools/expect.py"),
     ("%otf2", f"{sys.executable} {source}/tools/otf2_check.py"),
+    ("%perfetto", f"{sys.executable} {source}/tools/perfetto_check.py"),
+    ("%browse", f"env PYTHONPATH={source}/tools {sys.executable}"),
     ("%record", "rm -rf trace && timeout 120 instr run -o trace --functions all --"),
 ]

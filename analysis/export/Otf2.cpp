@@ -50,7 +50,7 @@ void failOtf2() {
 }
 
 Survey exportOtf2(const Trace &T, const std::filesystem::path &Folder,
-                  bool WithDevices) {
+                  bool WithDevices, const Selection &Only) {
   if (T.Processes.empty())
     throw Error("there is nothing to export: {}",
                 T.Faults.empty() ? "the trace holds no events" : T.Faults[0]);
@@ -73,8 +73,9 @@ Survey exportOtf2(const Trace &T, const std::filesystem::path &Folder,
   check(OTF2_Archive_SetCreator(Archive, "instr " INSTR_VERSION));
 
   Survey Run;
-  writeOtf2Events(Archive, T, Plan, Run);
-  writeOtf2Definitions(Archive, T, Plan, Run.End);
+  writeOtf2Events(Archive, T, Only, Plan, Run);
+  writeOtf2Definitions(Archive, T, Plan, std::min(Only.From, Run.End),
+                       std::min(Only.To, Run.End));
   check(OTF2_Archive_SetDescription(
       Archive, fmt::format("{}", fmt::join(Run.notes(T), " ")).c_str()));
   check(OTF2_Archive_Close(Archive));

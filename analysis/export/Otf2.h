@@ -10,9 +10,10 @@ namespace instr {
 inline constexpr const char *Otf2Entries[] = {"traces", "traces.def",
                                               "traces.otf2"};
 
-/// `Folder` must exist and hold none of those. Throws an `Error` on failure.
+/// `Folder` must exist and hold none of those. Of `Only`, just the times count.
+/// Throws an `Error` on failure.
 Survey exportOtf2(const Trace &T, const std::filesystem::path &Folder,
-                  bool WithDevices = true);
+                  bool WithDevices = true, const Selection &Only = {});
 
 } // namespace instr
 

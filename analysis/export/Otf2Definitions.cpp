@@ -333,10 +333,10 @@ private:
 } // namespace
 
 void writeOtf2Definitions(OTF2_Archive *Archive, const Trace &T,
-                          const Otf2Plan &Plan, Time End) {
+                          const Otf2Plan &Plan, Time Begin, Time End) {
   OTF2_GlobalDefWriter *Out = check(OTF2_Archive_GetGlobalDefWriter(Archive));
-  check(OTF2_GlobalDefWriter_WriteClockProperties(Out, 1000000000, 0, End + 1,
-                                                  T.Origin));
+  check(OTF2_GlobalDefWriter_WriteClockProperties(
+      Out, 1000000000, Begin, End - Begin + 1, T.Origin + Begin));
   DefinitionWriter Writer(Out, T, Plan);
   Writer.writeParadigms();
   Writer.writeLocations();

@@ -1,7 +1,10 @@
 // Writes the events of an OTF2 archive. Regions keep the ids that they have in
 // the `Trace`.
+#include "analysis/export/Clipper.h"
 #include "analysis/export/Otf2Mpi.h"
 #include "analysis/model/Replay.h"
+
+#include <unordered_set>
 
 namespace instr {
 
@@ -10,8 +13,9 @@ namespace {
 class EventWriter final : public Visitor {
 public:
   EventWriter(OTF2_Archive *Archive, const Trace &T, const Process &P,
-              Otf2Plan &Plan)
-      : Archive(Archive), T(T), P(P), Plan(Plan), Writers(P.Threads.size()),
+              const Selection &Only, Otf2Plan &Plan)
+      : Archive(Archive), T(T), P(P), Only(Only), Plan(Plan),
+        Windows(P.Threads.size(), Clipper(Only)), Writers(P.Threads.size()),
         Written(P.Threads.size()), Counts(P.Threads.size()), Mpi(T, P, Plan) {}
 
   void beginThread(const ThreadState &S, Time) override {
@@ -25,51 +29,68 @@ public:
     Writers[S.Info->Number] = nullptr;
   }
   void enter(const ThreadState &S, Frame &F, bool, Time Now) override {
-    writeCounts(S, Now);
-    check(OTF2_EvtWriter_Enter(to(S), nullptr, at(S, Now),
-                               T.Sites[F.Site].Region));
+    windowOf(S).open(Now, [this, &S, Now, Id = T.Sites[F.Site].Region] {
+      writeCounts(S, Now);
+      check(OTF2_EvtWriter_Enter(to(S), nullptr, at(S, Now), Id));
+    });
   }
   void leave(const ThreadState &S, const Frame &F, Time Now) override {
+    if (!windowOf(S).close(Now))
+      return;
     writeCounts(S, Now);
     check(OTF2_EvtWriter_Leave(to(S), nullptr, at(S, Now),
                                T.Sites[F.Site].Region));
   }
   void fork(const ThreadState &S, const Team &Of, Time Now) override {
-    const size_t Size = Plan.TeamComms[teamOf(Of)].Locations.size();
-    check(OTF2_EvtWriter_ThreadFork(to(S), nullptr, at(S, Now),
-                                    OTF2_PARADIGM_OPENMP,
-                                    std::max<size_t>(Of.Requested, Size)));
+    const size_t Size = std::max<size_t>(
+        Of.Requested, Plan.TeamComms[teamOf(Of)].Locations.size());
+    windowOf(S).open(Now, [this, &S, Now, Size] {
+      check(OTF2_EvtWriter_ThreadFork(to(S), nullptr, at(S, Now),
+                                      OTF2_PARADIGM_OPENMP, Size));
+    });
   }
   void join(const ThreadState &S, const Team &, Time Now) override {
-    check(OTF2_EvtWriter_ThreadJoin(to(S), nullptr, at(S, Now),
-                                    OTF2_PARADIGM_OPENMP));
+    if (windowOf(S).close(Now))
+      check(OTF2_EvtWriter_ThreadJoin(to(S), nullptr, at(S, Now),
+                                      OTF2_PARADIGM_OPENMP));
   }
   void teamBegin(const ThreadState &S, const Team &Of, Time Now) override {
-    check(OTF2_EvtWriter_ThreadTeamBegin(to(S), nullptr, at(S, Now),
-                                         Plan.MpiComms + teamOf(Of)));
+    windowOf(S).open(Now, [this, &S, Now, Comm = Plan.MpiComms + teamOf(Of)] {
+      check(OTF2_EvtWriter_ThreadTeamBegin(to(S), nullptr, at(S, Now), Comm));
+    });
   }
   void teamEnd(const ThreadState &S, const Team &Of, Time Now) override {
-    check(OTF2_EvtWriter_ThreadTeamEnd(to(S), nullptr, at(S, Now),
-                                       Plan.MpiComms + teamOf(Of)));
+    if (windowOf(S).close(Now))
+      check(OTF2_EvtWriter_ThreadTeamEnd(to(S), nullptr, at(S, Now),
+                                         Plan.MpiComms + teamOf(Of)));
   }
 
   void task(const ThreadState &S, const Task &Of, TaskStep Step,
             Time Now) override {
-    if (Step == TaskStep::Create)
-      writeTask(OTF2_EvtWriter_ThreadTaskCreate, S, Of, Now);
+    if (Step == TaskStep::Create && windowOf(S).admits(Now))
+      createTask(S, Of, Now);
     else if (Step == TaskStep::Start || Step == TaskStep::Resume)
-      writeTask(OTF2_EvtWriter_ThreadTaskSwitch, S, Of, Now);
-    else if (Step >= TaskStep::End)
+      windowOf(S).open(Now, [this, &S, &Of, Now] {
+        createTask(S, Of, Now);
+        writeTask(OTF2_EvtWriter_ThreadTaskSwitch, S, Of, Now);
+      });
+    else if (Step >= TaskStep::End && OpenTasks.erase(Of.Ordinal))
       writeTask(OTF2_EvtWriter_ThreadTaskComplete, S, Of, Now);
   }
 
   void taskReturn(const ThreadState &S, Time Now) override {
-    writeTask(OTF2_EvtWriter_ThreadTaskSwitch, S, S.task(), Now);
+    if (windowOf(S).close(Now))
+      writeTask(OTF2_EvtWriter_ThreadTaskSwitch, S, S.task(), Now);
   }
 
   void event(const ThreadState &S, const abi::Event &E, Time Now) override {
+    // What is in the window needs its windows and files, and its locks' ends.
+    if (!windowOf(S).admits(Now) && E.Kind != abi::EventKind::Open &&
+        E.Kind != abi::EventKind::Close && E.Kind != abi::EventKind::Release &&
+        (E.Kind != abi::EventKind::Counts || Now > Only.To))
+      return;
     if (E.Kind == abi::EventKind::Acquire || E.Kind == abi::EventKind::Release)
-      return writeLock(S, E, Now);
+      return writeLock(S, E, std::clamp(Now, Only.From, Only.To));
     if (E.Kind == abi::EventKind::Counts) {
       std::vector<OTF2_MetricValue> &Own = Counts[S.Info->Number];
       Own.resize(P.Counters.size());
@@ -99,8 +120,10 @@ private:
   }
   /// A record that the replay dates back must not precede one already written.
   Time at(const ThreadState &S, Time When) {
-    return Written[S.Info->Number] = std::max(Written[S.Info->Number], When);
+    return Written[S.Info->Number] = std::max(
+               Written[S.Info->Number], std::clamp(When, Only.From, Only.To));
   }
+  Clipper &windowOf(const ThreadState &S) { return Windows[S.Info->Number]; }
   void writeCounts(const ThreadState &S, Time Now) {
     if (const std::vector<OTF2_MetricValue> &Own = Counts[S.Info->Number];
         !Own.empty()) {
@@ -110,6 +133,12 @@ private:
                                   Plan.Counters.at(P.Counters), Own.size(),
                                   Types, Own.data()));
     }
+  }
+
+  /// A task from before the window is created where it first runs in it.
+  void createTask(const ThreadState &S, const Task &Of, Time Now) {
+    if (OpenTasks.insert(Of.Ordinal).second)
+      writeTask(OTF2_EvtWriter_ThreadTaskCreate, S, Of, Now);
   }
 
   /// Generation 0 is the implicit task. A task outside every team has one of
@@ -160,7 +189,11 @@ private:
   OTF2_Archive *Archive;
   const Trace &T;
   const Process &P;
+  const Selection &Only;
   Otf2Plan &Plan;
+  std::vector<Clipper> Windows;
+  /// The ordinals of those whose creation is written, and not yet their end.
+  std::unordered_set<uint64_t> OpenTasks;
   /// By thread: its writer, and the time of its last record.
   std::vector<OTF2_EvtWriter *> Writers;
   std::vector<Time> Written;
@@ -172,16 +205,19 @@ private:
 };
 
 /// A stream's work may overlap by a little, and a location's regions may not.
-void writeStream(OTF2_Archive *Archive, const Trace &T, Otf2Plan &Plan,
-                 size_t Index) {
+void writeStream(OTF2_Archive *Archive, const Trace &T, const Selection &Only,
+                 Otf2Plan &Plan, size_t Index) {
   const auto &[P, Stream] = Plan.Streams[Index];
   const uint64_t Location = Plan.FirstLocation.back() + Index;
   OTF2_EvtWriter *Out = check(OTF2_Archive_GetEvtWriter(Archive, Location));
-  Time Last = 0;
+  Time Last = Only.From;
   for (const DeviceWork &Work : Stream->Work) {
+    if (P->ToTime(Work.EndTicks) < Only.From ||
+        P->ToTime(Work.StartTicks) > Only.To)
+      continue;
     Last = std::max(Last, P->ToTime(Work.StartTicks));
     check(OTF2_EvtWriter_Enter(Out, nullptr, Last, T.Sites[Work.Site].Region));
-    Last = std::max(Last, P->ToTime(Work.EndTicks));
+    Last = std::clamp(P->ToTime(Work.EndTicks), Last, Only.To);
     check(OTF2_EvtWriter_Leave(Out, nullptr, Last, T.Sites[Work.Site].Region));
   }
   check(OTF2_EvtWriter_GetNumberOfEvents(Out, &Plan.EventCounts[Location]));
@@ -190,15 +226,15 @@ void writeStream(OTF2_Archive *Archive, const Trace &T, Otf2Plan &Plan,
 
 } // namespace
 
-void writeOtf2Events(OTF2_Archive *Archive, const Trace &T, Otf2Plan &Plan,
-                     Survey &Run) {
+void writeOtf2Events(OTF2_Archive *Archive, const Trace &T,
+                     const Selection &Only, Otf2Plan &Plan, Survey &Run) {
   check(OTF2_Archive_OpenEvtFiles(Archive));
   Run = survey(T, {}, [&](const Process &P) {
-    EventWriter Writer(Archive, T, P, Plan);
+    EventWriter Writer(Archive, T, P, Only, Plan);
     return replay(T, P, Writer);
   });
   for (size_t Index = 0; Index < Plan.Streams.size(); ++Index)
-    writeStream(Archive, T, Plan, Index);
+    writeStream(Archive, T, Only, Plan, Index);
   // Readers want both files of every location, however empty.
   std::vector<bool> HasThreads(T.Ranks);
   for (const Process &P : T.Processes)

@@ -48,10 +48,10 @@ struct Otf2Plan {
 /// the processes that use OpenMP.
 Otf2Plan planOtf2(const Trace &T, bool WithDevices);
 
-void writeOtf2Events(OTF2_Archive *Archive, const Trace &T, Otf2Plan &Plan,
-                     Survey &Run);
+void writeOtf2Events(OTF2_Archive *Archive, const Trace &T,
+                     const Selection &Only, Otf2Plan &Plan, Survey &Run);
 void writeOtf2Definitions(OTF2_Archive *Archive, const Trace &T,
-                          const Otf2Plan &Plan, Time End);
+                          const Otf2Plan &Plan, Time Begin, Time End);
 
 /// Throws an `Error` with libotf2's first complaint.
 [[noreturn]] void failOtf2();

@@ -1,5 +1,7 @@
 #include "analysis/model/EventCursor.h"
 
+#include "analysis/model/Progress.h"
+
 #include <algorithm>
 #include <utility>
 
@@ -29,6 +31,7 @@ bool EventCursor::nextChunk() {
     if (New.BaseTicks < Ticks)
       return stop("is damaged: its time runs backwards");
 
+    Reading.Read += New.Bytes.size();
     Ticks = New.BaseTicks;
     const uint8_t *First = New.Bytes.data();
     Next = First + (std::exchange(IsFirst, false)

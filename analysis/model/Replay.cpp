@@ -1,6 +1,7 @@
 #include "analysis/model/Replay.h"
 
 #include "analysis/model/Folding.h"
+#include "analysis/model/Progress.h"
 
 #include <fmt/core.h>
 #include <utility>
@@ -16,6 +17,7 @@ ReplayBase::ReplayBase(const Trace &T, const Process &P, Visitor &Visit)
 }
 
 ReplayResult ReplayBase::run() {
+  Reading.beginReplay(P);
   Result.End = std::max(P.Start, P.KnownEnd);
   for (const DeviceStream &Stream : P.Devices.Streams)
     for (const DeviceWork &Work : Stream.Work)

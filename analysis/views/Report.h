@@ -2,6 +2,7 @@
 #ifndef INSTR_ANALYSIS_VIEWS_REPORT_H
 #define INSTR_ANALYSIS_VIEWS_REPORT_H
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <variant>
@@ -65,6 +66,12 @@ struct Table {
   std::vector<Column> Columns;
   std::vector<Row> Rows;
   bool InText = true;
+
+  /// The position of a column; past the last if there is none.
+  size_t find(const std::string &ColumnKey) const {
+    return std::ranges::find(Columns, ColumnKey, &Column::Key) -
+           Columns.begin();
+  }
 };
 
 /// For text only: a square of values from 0 to 1, row by row.

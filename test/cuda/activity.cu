@@ -5,6 +5,9 @@
 // RUN: instr dump trace | FileCheck %s
 // RUN: instr report cuda trace | FileCheck %s --check-prefix=VIEW
 // RUN: instr export -o otf2 trace && %otf2 otf2/traces.otf2 && otf2-print -G otf2/traces.otf2 | grep -c ACCELERATOR_STREAM | grep -x 2
+// RUN: %if protoc %{ %perfetto trace -- 'flows and all(a.name == "launch" and ".gpu" in b.where for a, b in flows)' %}
+// RUN: instr report trace --format html -o page.html
+// RUN: %if chromium %{ %browse %S/../tools/page_text.py page.html > seen && grep 'Device work' seen && grep Arrows seen && grep '^scale(float' seen %}
 // RUN: instr export -o bare --no-devices trace && %otf2 bare/traces.otf2 && otf2-print -G bare/traces.otf2 | not grep ACCELERATOR_STREAM
 //
 // The real CUPTI, started as the driver would start it, finds no device; the report says so.

@@ -7,6 +7,8 @@
 // CHECK-DAG: touch,4,{{17[0-4][0-9]}},
 // CHECK-DAG: alone,1,{{[0-9]?[0-9]}},{{10[0-4][0-9]$}}
 // RUN: instr report counters trace --thread 1 --format csv | grep -E '^touch,[12],[16][0-4][0-9],'
+// RUN: %if protoc %{ %perfetto trace -- 'max(counters["perf::PAGE-FAULTS"]) > 100' %}
+// RUN: %if chromium %{ instr report trace --format html -o page.html && %browse %S/../tools/page_text.py page.html | grep 'Calls.perf::PAGE-FAULTS' %}
 // RUN: instr export -o otf2 trace && %otf2 otf2/traces.otf2 && otf2-print otf2/traces.otf2 | grep -B1 'ENTER.*"alone"' | grep 'METRIC.*PAGE-FAULTS'
 //
 // RUN: exits 125 instr run --counters perf::PAGE-FAULTS,NO_SUCH ./program 2>&1 | FileCheck %s --check-prefix=UNKNOWN

@@ -1,6 +1,8 @@
 // No damage to a trace makes a reader fail other than by saying so.
 #include "analysis/export/Dump.h"
 #include "analysis/export/Otf2.h"
+#include "analysis/export/Perfetto.h"
+#include "analysis/render/Html.h"
 #include "analysis/render/Render.h"
 #include "analysis/views/Views.h"
 #include "driver/support/System.h"
@@ -107,6 +109,15 @@ TEST(Damage, RandomRecordsInAnyOrderStayNested) {
     EXPECT_LE(buildProfile(T, {}).total(), 3 * 40U);
     fs::create_directory(B.Folder / "otf2");
     exportOtf2(T, B.Folder / "otf2");
+    Selection Window;
+    Window.From = Round % 20;
+    Window.To = 25;
+    fs::create_directory(B.Folder / "cut");
+    exportOtf2(T, B.Folder / "cut", true, Window);
+    const std::unique_ptr<FILE, int (*)(FILE *)> Nowhere(tmpfile(), fclose);
+    exportPerfetto(T, Window, true, Nowhere.get());
+    Survey Run;
+    EXPECT_TRUE(renderHtml(T, {}, allViews()[0], Run).ends_with("</html>\n"));
   }
 }
 

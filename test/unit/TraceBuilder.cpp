@@ -10,7 +10,11 @@ namespace instr {
 
 namespace {
 
-constexpr uint32_t WindowSize = 64,
+// The benchmarks build this file with the runtime's larger windows.
+#ifndef INSTR_BUILDER_WINDOW
+#define INSTR_BUILDER_WINDOW 64
+#endif
+constexpr uint32_t WindowSize = INSTR_BUILDER_WINDOW,
                    BlockSize = sizeof(abi::StreamHeader) + WindowSize;
 
 std::string block(const ThreadBuilder::Chunk &Of, uint64_t Offset) {

@@ -1,0 +1,216 @@
+#include "analysis/export/Perfetto.h"
+
+#include "analysis/export/Clipper.h"
+#include "analysis/export/PerfettoPackets.h"
+#include "analysis/model/Arrows.h"
+#include "analysis/model/Replay.h"
+
+#include <bit>
+#include <fmt/core.h>
+
+namespace instr {
+
+namespace {
+
+/// Whether the record's fields are arguments of the call that it is in.
+bool describesCall(abi::EventKind Kind) {
+  switch (Kind) {
+    using enum abi::EventKind;
+  case Failed:
+  case Polls:
+  case Blocked:
+  case Post:
+  case Collective:
+  case Open:
+  case Close:
+  case Access:
+  case Epoch:
+  case Io:
+  case Allocate:
+  case Free:
+  case Copy:
+  case Launch:
+  case Enqueue:
+    return true;
+  default:
+    return false;
+  }
+}
+
+class SliceWriter final : public Visitor {
+public:
+  SliceWriter(const Trace &T, const Process &P, const Selection &Only,
+              const std::vector<bool> &WantedSites, PerfettoFile &File)
+      : T(T), P(P), Only(Only), WantedSites(WantedSites), Packets(T, P, File),
+        Tracks(P.Threads.size(), ThreadTrack(Only)),
+        Arrows(T, P, [this](const ArrowEnd &End) { addArrow(End); }) {}
+
+  void beginThread(const ThreadState &S, Time) override {
+    if (Only.Threads.contains(S.Info->Number))
+      Tracks[S.Info->Number].Id = Packets.addThread(*S.Info);
+  }
+
+  void enter(const ThreadState &S, Frame &F, bool, Time Now) override {
+    ThreadTrack &Own = Tracks[S.Info->Number];
+    if (!Own.Id || !WantedSites[F.Site])
+      return;
+    Own.Arguments.emplace_back();
+    Own.Window.open(Now, [this, Id = Own.Id, Now, SiteId = F.Site] {
+      Packets.add({TrackEvent::Begin, Id, clamp(Now), SiteId});
+    });
+  }
+
+  void leave(const ThreadState &S, const Frame &F, Time Now) override {
+    ThreadTrack &Own = Tracks[S.Info->Number];
+    if (!Own.Id || !WantedSites[F.Site])
+      return;
+    // Perfetto merges these with the arguments of the slice's beginning.
+    if (Own.Window.close(Now))
+      Packets.add({.Is = TrackEvent::End,
+                   .Track = Own.Id,
+                   .When = clamp(Now),
+                   .Arguments = &Own.Arguments.back()});
+    Own.Arguments.pop_back();
+  }
+
+  void event(const ThreadState &S, const abi::Event &E, Time Now) override {
+    ThreadTrack &Own = Tracks[S.Info->Number];
+    const bool IsWanted = Own.Id && Own.Window.admits(Now);
+    Arrows.event(S, E, Now);
+    const Frame &In = S.Stack.back();
+    if (E.Kind == abi::EventKind::Counts)
+      addCounts(Own, E, Now, IsWanted);
+    else if (E.Kind == abi::EventKind::Value && IsWanted)
+      addValue(E, Now);
+    else if (Own.Id && In.Is == Frame::Kind::Call && WantedSites[In.Site] &&
+             describesCall(E.Kind) && Own.Arguments.back().empty())
+      Own.Arguments.back() = describeFields(T, P, E);
+  }
+
+  void finish(bool WithDevices) {
+    Arrows.finish();
+    for (size_t I = 0; WithDevices && I < P.Devices.Streams.size(); ++I)
+      addStream(I);
+    Packets.flush();
+  }
+
+private:
+  struct ThreadTrack {
+    explicit ThreadTrack(const Selection &Only) : Window(Only) {}
+    /// 0 if the thread is not selected.
+    uint64_t Id = 0;
+    Clipper Window;
+    /// Of each open slice.
+    std::vector<NamedFields> Arguments;
+    /// Each counter's track, and its count so far.
+    std::vector<std::pair<uint64_t, uint64_t>> Counters;
+  };
+
+  Time clamp(Time When) const { return std::clamp(When, Only.From, Only.To); }
+
+  /// A flow cannot fork and a call may have many, so each end is an instant of
+  /// its own inside the call.
+  void addArrow(const ArrowEnd &End) {
+    if (!Tracks[End.Thread].Id || !Only.containsTime(End.When) ||
+        !WantedSites[End.Site])
+      return;
+    NamedFields Arguments;
+    if (const uint32_t Peer = End.IsHead ? End.Of.From : End.Of.To;
+        !End.IsLaunch)
+      Arguments = {{"peer", Peer == None ? "unknown" : std::to_string(Peer)},
+                   {"tag", std::to_string(End.Of.Tag)},
+                   {"bytes", std::to_string(End.Bytes)},
+                   {"comm", T.commName(End.Of.Comm)}};
+    Packets.add({.Is = TrackEvent::Instant,
+                 .Track = Tracks[End.Thread].Id,
+                 .When = End.When,
+                 .Name = End.IsLaunch ? "launch"
+                         : End.IsHead ? "receive"
+                                      : "send",
+                 .Arguments = &Arguments,
+                 .Starts = End.IsHead ? 0 : End.Id,
+                 .Ends = End.IsHead ? End.Id : 0});
+  }
+
+  void addCounts(ThreadTrack &Own, const abi::Event &E, Time Now,
+                 bool IsWanted) {
+    Own.Counters.resize(P.Counters.size());
+    for (size_t I = 0; I < P.Counters.size(); ++I) {
+      auto &[Track, Count] = Own.Counters[I];
+      Count += E[I];
+      if (!IsWanted)
+        continue;
+      if (!Track)
+        Track = Packets.addCounter(P.Counters[I], Own.Id);
+      Packets.add({.Is = TrackEvent::Counter,
+                   .Track = Track,
+                   .When = Now,
+                   .Value = static_cast<double>(Count)});
+    }
+  }
+
+  void addValue(const abi::Event &E, Time Now) {
+    const uint32_t Id = T.Sites[P.Sites[E[abi::field::Value::Region]]].Region;
+    uint64_t &Track = ValueTracks[Id];
+    if (!Track)
+      Track = Packets.addCounter(T.Regions[Id].Name, 0);
+    Packets.add({.Is = TrackEvent::Counter,
+                 .Track = Track,
+                 .When = Now,
+                 .Value = std::bit_cast<double>(E[abi::field::Value::Bits])});
+  }
+
+  /// A stream's work may overlap by a little, and a track's slices may not.
+  void addStream(size_t Number) {
+    const DeviceStream &Stream = P.Devices.Streams[Number];
+    const uint64_t Track = Packets.addTrack(
+        fmt::format("GPU {} stream {}", Stream.Device, Stream.Id));
+    Time Last = Only.From;
+    for (size_t I = 0; I < Stream.Work.size(); ++I) {
+      const DeviceWork &Work = Stream.Work[I];
+      const Time Start = P.ToTime(Work.StartTicks),
+                 End = P.ToTime(Work.EndTicks);
+      if (End < Only.From || Start > Only.To)
+        continue;
+      NamedFields Arguments;
+      if (Work.Bytes)
+        Arguments = {{"bytes", std::to_string(Work.Bytes)}};
+      Last = std::max(Last, Start);
+      Packets.add({.Is = TrackEvent::Begin,
+                   .Track = Track,
+                   .When = Last,
+                   .Site = Work.Site,
+                   .Arguments = &Arguments,
+                   .Ends = Work.Call ? launchId(P, Number, I) : 0});
+      Last = std::clamp(End, Last, Only.To);
+      Packets.add({TrackEvent::End, Track, Last});
+    }
+  }
+
+  const Trace &T;
+  const Process &P;
+  const Selection &Only;
+  const std::vector<bool> &WantedSites;
+  PacketSequence Packets;
+  std::vector<ThreadTrack> Tracks;
+  /// By region.
+  std::map<uint32_t, uint64_t> ValueTracks;
+  ArrowFinder Arrows;
+};
+
+} // namespace
+
+Survey exportPerfetto(const Trace &T, const Selection &Only, bool WithDevices,
+                      FILE *Out) {
+  PerfettoFile File{Out};
+  const std::vector<bool> WantedSites = Only.sitesOf(T);
+  return survey(T, Only.Ranks, [&](const Process &P) {
+    SliceWriter Writer(T, P, Only, WantedSites, File);
+    ReplayResult Result = replay(T, P, Writer);
+    Writer.finish(WithDevices && Only.Threads.Ranges.empty() &&
+                  Only.Module.empty());
+    return Result;
+  });
+}
+
+} // namespace instr

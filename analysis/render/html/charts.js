@@ -1,0 +1,129 @@
+// The communication matrix and the concurrency histogram.
+'use strict';
+
+/**
+ * @typedef {object} Matrix Senders are rows.
+ * @property {string[]} labels
+ * @property {number[]} values From 0 to 1.
+ * @property {(at: number) => string} describe
+ * @property {string} most
+ */
+
+/**
+ * From the pairs if the page has them all, or else the view's coarser one.
+ * @param {ViewReport} report
+ * @returns {Matrix}
+ */
+function matrixOf(report) {
+  const {labels, values} = report.matrix, pairs = report.tables[0].rows;
+  if (report.notes.some(note => note.startsWith('These are the top')))
+    return {
+      labels,
+      values,
+      most: 'most',
+      describe: at => `${formatShare(values[at])} of the busiest cell's bytes`
+    };
+  const mostCells = 128;
+  const ranks = Number(labels[labels.length - 1].split('-').pop()) + 1;
+  const each = Math.ceil(ranks / mostCells), size = Math.ceil(ranks / each);
+  const bytes = new Array(size * size).fill(0), counts = bytes.slice();
+  for (const row of pairs) {
+    const at = Math.floor(numberOf(row, 'from') / each) * size +
+        Math.floor(numberOf(row, 'to') / each);
+    bytes[at] += numberOf(row, 'bytes');
+    counts[at] += numberOf(row, 'count');
+  }
+  const most = Math.max(...bytes, 1);
+  const label = (/** @type {number} */ first) => each === 1 ?
+      String(first) :
+      `${first}-${Math.min(first + each, ranks) - 1}`;
+  return {
+    labels: Array.from({length: size}, (_, at) => label(at * each)),
+    // Empty messages must show too.
+    values: bytes.map((sent, at) => counts[at] ? Math.max(sent, 1) / most : 0),
+    describe: at =>
+        `${counted(counts[at], 'message')}, ${formatBytes(bytes[at])}`,
+    most: formatBytes(most),
+  };
+}
+
+/** @param {ViewReport} report */
+function matrixCard(report) {
+  const matrix = matrixOf(report), size = matrix.labels.length,
+        canvas = el('canvas');
+  const cell = clamp(Math.floor(400 / size), 3, 56), margin = 48,
+        faintest = 0.18;
+  const paint = () => {
+    const pen =
+        prepareCanvas(canvas, margin + size * cell + 14, margin + size * cell);
+    const gap = cell > 8 ? 1 : 0, accent = styleValue('accent'),
+          wash = styleValue('wash');
+    matrix.values.forEach((value, at) => {
+      pen.fillStyle = value ? accent : wash;
+      pen.globalAlpha = value ? faintest + (1 - faintest) * value : 1;
+      pen.fillRect(
+          margin + at % size * cell, margin + Math.floor(at / size) * cell,
+          cell - gap, cell - gap);
+    });
+    pen.globalAlpha = 1;
+    pen.fillStyle = styleValue('dim');
+    pen.textAlign = 'center';
+    const stride =
+        2 ** Math.max(Math.ceil(Math.log2((size > 16 ? 30 : 16) / cell)), 0);
+    for (let at = 0; at < size; at += stride) {
+      const text = matrix.labels[at].split('-')[0],
+            middle = margin + (at + 0.5) * cell;
+      pen.fillText(text, middle, margin - 10);
+      pen.fillText(text, margin - 16, middle);
+    }
+    pen.fillText('receiver', margin + size * cell / 2, 16);
+    pen.rotate(-Math.PI / 2);
+    pen.fillText('sender', -margin - size * cell / 2, 8);
+  };
+  paint();
+  addEventListener('themechange', paint);
+  addTooltip(canvas, event => {
+    const to = Math.floor((event.offsetX - margin) / cell),
+          from = Math.floor((event.offsetY - margin) / cell);
+    return to in matrix.labels && from in matrix.labels ?
+        [
+          `rank ${matrix.labels[from]} to rank ${matrix.labels[to]}`,
+          matrix.describe(from * size + to)
+        ] :
+        [];
+  });
+  const ramp = el('div', 'ramp');
+  ramp.style.background =
+      'linear-gradient(to right, var(--chosen), var(--accent))';
+  return card(
+      'Bytes sent between ranks', [],
+      el('div', 'matrix', canvas,
+         el('div', 'dim', ramp,
+            el('div', 'bar-of-tools', el('span', 'grow', 'few'),
+               matrix.most))));
+}
+
+/** @param {Row[]} rows */
+function histogramCard(rows) {
+  const tallest = Math.max(...rows.map(row => numberOf(row, 'share')));
+  const bars = rows.map(row => {
+    const bar = el('i'), share = numberOf(row, 'share'),
+          use = textOf(row, 'utilisation');
+    bar.style.height = `${Math.max(175 * share / tallest, 1)}px`;
+    bar.style.background = `var(--${use})`;
+    const column =
+        el('div', '', el('span', 'dim', formatShare(share)), bar,
+           el('b', '', String(numberOf(row, 'threads'))));
+    addTooltip(
+        column,
+        () =>
+            [`${numberOf(row, 'threads')} running on ${
+                 numberOf(row, 'cpus')} CPUs: ${use}`,
+             formatSeconds(numberOf(row, 'time_s'))]);
+    return column;
+  });
+  return card(
+      'Share of the time, by the number of threads running',
+      [legend(utilisations.map(key => ({key, title: key})))],
+      el('div', 'histogram', ...bars));
+}

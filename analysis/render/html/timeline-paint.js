@@ -1,0 +1,272 @@
+// Draws the timeline on its canvas.
+'use strict';
+
+class TimelinePainter {
+  /** @param {TimelineView} view @param {HTMLCanvasElement} canvas */
+  constructor(view, canvas) {
+    this.view = view;
+    this.canvas = canvas;
+    this.pen = prepareCanvas(canvas, 1, 1);
+    /** @type {Object<string, string>} */
+    this.colours = {};
+    /**
+     * By site, filled as they are drawn.
+     * @type {string[]}
+     */
+    this.tints = [];
+    /** The whole run's, kept until the width changes. */
+    this.overview = new Float32Array();
+  }
+
+  /** @param {number[]|null} band The two times between which the user drags. */
+  paint(band) {
+    const view = this.view,
+          pen = this.pen = prepareCanvas(this.canvas, view.width, view.height);
+    for (const name
+             of ['ink', 'dim', 'line', 'card', 'wash', 'accent', 'sans',
+                 ...states.map(state => state.key)])
+      this.colours[name] = styleValue(name);
+    const lanes = view.visibleLanes();
+    lanes.forEach(lane => this.paintLabel(lane));
+    pen.save();
+    pen.beginPath();
+    pen.rect(layout.labels, layout.header, view.plotWidth(), view.height);
+    pen.clip();
+    for (const time of this.ticks().times)
+      this.box('wash', Math.round(view.xOf(time)), 0, 1, view.height);
+    lanes.forEach(lane => this.paintLane(lane));
+    this.paintArrows();
+    if (band) {
+      pen.globalAlpha = 0.25;
+      this.box(
+          'accent', view.xOf(band[0]), 0, (band[1] - band[0]) / view.pixel(),
+          view.height);
+    }
+    pen.restore();
+    this.paintHeader();
+  }
+
+  /**
+   * @param {string} colour
+   * @param {number} x
+   * @param {number} y
+   * @param {number} width
+   * @param {number} height
+   */
+  box(colour, x, y, width, height) {
+    this.pen.fillStyle = this.colours[colour] || colour;
+    this.pen.fillRect(x, y, width, height);
+  }
+
+  /**
+   * @param {string} colour
+   * @param {string} text
+   * @param {number} x
+   * @param {number} y
+   * @param {number} room
+   */
+  write(colour, text, x, y, room = Infinity) {
+    const width = this.pen.measureText(text).width;
+    const fits = Math.floor(text.length * room / width) - 2;
+    this.pen.fillStyle = this.colours[colour] || colour;
+    if (width <= room || fits > 1)
+      this.pen.fillText(
+          width <= room ? text : `${text.slice(0, fits)}…`, x, y,
+          Math.min(room, width));
+  }
+
+  ticks() {
+    const least = Math.max(110 * this.view.pixel(), 1),
+          power = 10 ** Math.floor(Math.log10(least));
+    const step = power * ([1, 2, 5].find(each => each * power >= least) || 10);
+    const times = [];
+    for (let time = Math.ceil(this.view.from / step) * step;
+         time <= this.view.to; time += step)
+      times.push(time);
+    return {step, times};
+  }
+
+  paintHeader() {
+    const view = this.view, {from, to, tracks} = view.data,
+          width = view.plotWidth(), top = 5;
+    this.box('card', 0, 0, view.width, layout.header);
+    if (this.overview.length !== width * states.length)
+      this.overview = sharesByColumn(tracks, from, to, width);
+    this.write('dim', 'Overview of all rows', 10, top + layout.overview / 2);
+    this.paintShares(this.overview, top, layout.overview);
+    const left = width * (view.from - from) / (to - from),
+          right = width * (view.to - from) / (to - from);
+    this.pen.globalAlpha = 0.7;
+    this.box('card', layout.labels, top, left, layout.overview);
+    this.box(
+        'card', layout.labels + right, top, width - right, layout.overview);
+    this.pen.globalAlpha = 1;
+    this.pen.strokeStyle = this.colours.ink;
+    if (right - left < width - 1)
+      this.pen.strokeRect(
+          Math.round(layout.labels + left) - 0.5, top - 0.5,
+          Math.ceil(right - left) + 1, layout.overview + 1);
+    const {step, times} = this.ticks();
+    for (const time of times) {
+      const x = Math.round(view.xOf(time)),
+            text = formatMoment(time, step, view.to);
+      this.box('dim', x, layout.header - 16, 1, 16);
+      if (x + 4 + this.pen.measureText(text).width < view.width)
+        this.write('dim', text, x + 4, layout.header - 10);
+    }
+    this.box('line', 0, layout.header - 1, view.width, 1);
+  }
+
+  /** @param {Lane} lane */
+  paintLabel(lane) {
+    const view = this.view, y = view.yOf(lane), {rank, label} = lane.tracks[0];
+    const middle = y + lane.stripTop + lane.stripHeight / 2;
+    if (lane.startsRank && lane.stripTop > 3)
+      this.box('line', 0, y - 1, view.width, 1);
+    if (lane.startsRank) {
+      this.write('dim', lane.isFolded ? '▸' : '▾', 8, middle);
+      this.pen.font = `600 11px ${this.colours.sans}`;
+      this.write('ink', `${page.timeline.rankWord} ${rank}`, 20, middle);
+      this.pen.font = `11px ${this.colours.sans}`;
+    }
+    this.pen.textAlign = 'right';
+    const count = lane.tracks.length;
+    if (count > 1 || !lane.isFolded)
+      this.write(
+          'dim', count > 1 ? `${count} rows` : label, layout.labels - 8, middle,
+          layout.labels - (lane.startsRank ? 92 : 16));
+    if (lane.hiddenLevels)
+      this.write(
+          'accent', `show ${lane.hiddenLevels} deeper levels`,
+          layout.labels - 8, y + lane.height - 13);
+    this.pen.textAlign = 'left';
+  }
+
+  /**
+   * Stacks the states in each column.
+   * @param {Float32Array} shares
+   * @param {number} top
+   * @param {number} height
+   */
+  paintShares(shares, top, height) {
+    const count = states.length, columns = shares.length / count,
+          below = new Float32Array(columns);
+    states.forEach((state, which) => {
+      let start = 0, low = 0, high = 0;
+      for (let x = 0; x <= columns; ++x) {
+        const nextLow = x < columns ? Math.round(below[x] * height) : -1;
+        const nextHigh = x < columns ?
+            Math.round((below[x] += shares[x * count + which]) * height) :
+            -1;
+        if (nextLow === low && nextHigh === high) continue;
+        if (high > low)
+          this.box(
+              state.key, layout.labels + start,
+              top + height - Math.min(high, height), x - start,
+              Math.min(high, height) - low);
+        [start, low, high] = [x, nextLow, nextHigh];
+      }
+    });
+  }
+
+  /** @param {Lane} lane */
+  paintLane(lane) {
+    const view = this.view, top = view.yOf(lane) + lane.stripTop;
+    this.paintShares(
+        sharesByColumn(lane.tracks, view.from, view.to, view.plotWidth()), top,
+        lane.stripHeight);
+    const thickness = Math.min(lane.stripTop - 1, 3);
+    for (const track of view.showsPath ? lane.tracks : [])
+      for (const path of track.critical)
+        this.forEachVisible(path, (_, x, width, filled) => {
+          this.pen.globalAlpha = Math.max(filled, 0.1);
+          this.box('ink', x, top - thickness - 1, width, thickness);
+        });
+    for (let level = 0; level < lane.levels; ++level) {
+      const y = top + lane.stripHeight + 2 + level * layout.call;
+      if (y < view.height && y + layout.call > layout.header)
+        this.paintCalls(lane.tracks[0].calls[level], y);
+    }
+    this.pen.globalAlpha = 1;
+  }
+
+  /**
+   * Entries narrower than a pixel share it: it is drawn once, as the longest of
+   * them, and `filled` is the part of it that they take.
+   * @param {Calls} calls
+   * @param {(at: number, x: number, width: number, filled: number) => void}
+   *     draw
+   */
+  forEachVisible(calls, draw) {
+    const view = this.view;
+    let column = -1, filled = 0, longest = 0, chosen = 0;
+    for (let at = firstAfter(calls, view.from);
+         at < calls.to.length && calls.from[at] <= view.to; ++at) {
+      const left = Math.max(view.xOf(calls.from[at]), layout.labels - 1);
+      const right = Math.min(view.xOf(calls.to[at]), view.width);
+      const busy = (right - left) * calls.busy[at];
+      if (column >= 0 && (Math.floor(left) !== column || right - left >= 1)) {
+        draw(chosen, column, 1, Math.min(filled, 1));
+        [column, filled, longest] = [-1, 0, 0];
+      }
+      if (right - left >= 1) {
+        draw(
+            at, Math.round(left), Math.round(right) - Math.round(left),
+            calls.busy[at]);
+        continue;
+      }
+      column = Math.floor(left);
+      filled += busy;
+      if (busy >= longest) [longest, chosen] = [busy, at];
+    }
+    if (column >= 0) draw(chosen, column, 1, Math.min(filled, 1));
+  }
+
+  /**
+   * Merged calls are as tall as the share of the time that they fill.
+   * @param {Calls} calls
+   * @param {number} y
+   */
+  paintCalls(calls, y) {
+    const {matches, data} = this.view, full = layout.call - 1;
+    this.forEachVisible(calls, (at, x, width, filled) => {
+      const id = calls.site[at], site = data.sites[id], count = calls.count[at];
+      this.tints[id] = this.tints[id] || tintFor(site.name, site.state);
+      this.pen.globalAlpha = matches && !matches[id] ? 0.3 : 1;
+      const height = Math.max(Math.round(full * filled), 3);
+      this.box(this.tints[id], x, y, width - Number(width > 5), height);
+      if (width < 26 || height < 13) return;
+      const name = shortName(site.name), many = formatCount(count);
+      const text = count === 1 ? name :
+          calls.isMixed[at]    ? `${many} calls` :
+                                 `${many} × ${name}`;
+      this.write('#10161f', text, x + 4, y + full / 2 + 0.5, width - 8);
+    });
+  }
+
+  paintArrows() {
+    const view = this.view, pen = this.pen;
+    pen.strokeStyle = pen.fillStyle = this.colours.ink;
+    pen.globalAlpha = view.arrows.length > 100 ? 0.35 : 0.8;
+    for (const arrow of view.arrows) {
+      const x0 = view.xOf(arrow.from), y0 = view.middleOf(arrow.sender);
+      const x1 = view.xOf(arrow.to), y1 = view.middleOf(arrow.receiver);
+      // A dashed line that reaches far outside the canvas takes very long.
+      const yAt = (/** @type {number} */ x) =>
+          y0 + (y1 - y0) * (x - x0) / (x1 - x0);
+      const left = Math.max(x0, 0), right = Math.min(x1, view.width);
+      pen.setLineDash(arrow.tag < 0 ? [4, 3] : []);
+      pen.beginPath();
+      pen.moveTo(left, left === x0 ? y0 : yAt(left));
+      pen.lineTo(right, right === x1 ? y1 : yAt(right));
+      pen.stroke();
+      const angle = Math.atan2(y1 - y0, x1 - x0);
+      pen.beginPath();
+      pen.moveTo(x1, y1);
+      for (const side of [-0.4, 0.4])
+        pen.lineTo(
+            x1 - 7 * Math.cos(angle + side), y1 - 7 * Math.sin(angle + side));
+      pen.fill();
+    }
+  }
+}

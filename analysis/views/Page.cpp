@@ -1,0 +1,215 @@
+#include "analysis/views/Page.h"
+
+#include "analysis/model/DebugFiles.h"
+#include "analysis/model/Folding.h"
+#include "analysis/model/Progress.h"
+
+#include <fmt/format.h>
+#include <utility>
+
+namespace instr {
+
+namespace {
+
+constexpr size_t PageRows = 1000, TreeRows = 4000, PairRows = 16000,
+                 LockRows = 200, SampledFunctions = 6, TimelineDetail = 300000,
+                 SourceBytes = 1500000;
+
+std::string describeSelection(const Selection &Only) {
+  std::vector<std::string> Parts;
+  if (!Only.Ranks.Ranges.empty())
+    Parts.push_back("--rank " + Only.Ranks.text());
+  if (!Only.Threads.Ranges.empty())
+    Parts.push_back("--thread " + Only.Threads.text());
+  if (!Only.Module.empty())
+    Parts.push_back("--module " + Only.Module);
+  if (Only.From)
+    Parts.push_back(fmt::format("--from {}", seconds(Only.From)));
+  if (Only.To != UINT64_MAX)
+    Parts.push_back(fmt::format("--to {}", seconds(Only.To)));
+  return fmt::format("{}", fmt::join(Parts, " "));
+}
+
+class PageBuilder {
+public:
+  PageBuilder(const Trace &T, const ViewRequest &Request, Survey &Run,
+              size_t Thrift)
+      : T(T), Asked(Request), Run(Run), Thrift(Thrift) {}
+
+  Page build() {
+    Out.Selected = describeSelection(Asked.Only);
+    addSummary();
+    if (add("hotspots"))
+      addTreesAndSource();
+    if (hasThreads()) {
+      if (add("waitstates"))
+        add("critical-path");
+      add("efficiency");
+    }
+    if (std::ranges::any_of(Run.Processes, [](const Process *P) {
+          return P->Threads.size() > 1;
+        }))
+      add("concurrency");
+    if (uses(abi::Paradigm::Threads) || uses(abi::Paradigm::OpenMP))
+      addLocks();
+    if (uses(abi::Paradigm::Mpi) && add("mpi"))
+      add("messages", PairRows);
+    if (uses(abi::Paradigm::OpenMP))
+      add("openmp");
+    if (has(abi::Role::Task))
+      add("tasks");
+    if (uses(abi::Paradigm::Cuda))
+      add("cuda");
+    if (has(abi::Role::Value) ||
+        std::ranges::any_of(Run.Processes, [](const Process *P) {
+          return !P->Counters.empty();
+        }))
+      add("counters");
+    if (!Run.endingNotes().empty())
+      add("stacks");
+    Reading.Stage = "timeline";
+    Out.Lines = buildTimeline(T, withEvents(T, Asked.Only), Run.End,
+                              TimelineDetail / Thrift);
+    Out.Sources = findExcerpts(T, Out, Asked.SearchDirs, SourceBytes / Thrift);
+    return std::move(Out);
+  }
+
+private:
+  bool uses(abi::Paradigm Model) const {
+    return std::ranges::count(T.Regions, Model, &Region::Model);
+  }
+  bool has(abi::Role Purpose) const {
+    return std::ranges::count(T.Regions, Purpose, &Region::Purpose);
+  }
+  bool isApiCall(const std::string &Name) const {
+    return std::ranges::find(T.Regions, Name, &Region::Name)->Model !=
+           abi::Paradigm::User;
+  }
+  bool hasThreads() const {
+    return T.Processes.size() > 1 ||
+           std::ranges::any_of(T.Processes, [](const Process &P) {
+             return P.Threads.size() + P.Devices.Streams.size() > 1;
+           });
+  }
+
+  ViewRequest requestFor(size_t Rows) const {
+    ViewRequest Own;
+    Own.Only = Asked.Only;
+    Own.SearchDirs = Asked.SearchDirs;
+    Own.Top = std::min(Asked.Top, std::max<size_t>(Rows / Thrift, 1));
+    return Own;
+  }
+
+  bool add(const char *Name, size_t Rows = PageRows) {
+    return add(Name, requestFor(Rows), "");
+  }
+
+  /// Leaves out a view without rows, and returns whether it had any.
+  bool add(const char *Name, const ViewRequest &Request, std::string Variant) {
+    Reading.Stage = Name;
+    Survey Own;
+    Report R = buildReport(*findView(Name), T, Request, Own);
+    std::erase_if(R.Notes, [&](const std::string &Note) {
+      return std::ranges::count(Out.Notes, Note);
+    });
+    if (std::ranges::all_of(
+            R.Tables, [](const Table &Each) { return Each.Rows.empty(); }))
+      return false;
+    // The page's tables have all the rows that it has room for.
+    for (std::string &Note : R.Notes)
+      if (const size_t Advice = Note.find("; --top N");
+          Advice != std::string::npos)
+        Note.replace(
+            Advice, std::string::npos,
+            fmt::format("; `instr report {} --top 0` gives all.", Name));
+    Out.Parts.push_back({std::move(Variant), std::move(R)});
+    return true;
+  }
+
+  void addSummary() {
+    constexpr size_t TopFunctions = 8;
+    Reading.Stage = "summary";
+    Report R = buildReport(*findView("summary"), T,
+                           requestFor(TopFunctions * Thrift), Run);
+    Out.Notes = std::exchange(R.Notes, {});
+    Out.Parts.push_back({"", std::move(R)});
+  }
+
+  /// Those with the most samples, of the functions whose source is at hand. A
+  /// construct's lines are in the function that has it.
+  std::vector<std::string> sampledFunctions(const Table &Tree) const {
+    const size_t NameAt = Tree.find("name"), CpuAt = Tree.find("cpu_s"),
+                 FileAt = Tree.find("file");
+    std::map<std::string, double> Sampled;
+    std::vector<std::string> Owners;
+    for (const Row &Each : Tree.Rows) {
+      const auto &Name = std::get<std::string>(Each.Cells[NameAt]);
+      Owners.resize(Each.Depth);
+      Owners.push_back(Name.starts_with("!$omp") && Each.Depth ? Owners.back()
+                                                               : Name);
+      if (const auto *Cpu = std::get_if<double>(&Each.Cells[CpuAt]);
+          Cpu && *Cpu > 0 && !isApiCall(Owners.back()) &&
+          !candidatesFor(std::get<std::string>(Each.Cells[FileAt]),
+                         Asked.SearchDirs)
+               .empty())
+        Sampled[Owners.back()] += *Cpu;
+    }
+    std::vector<std::string> Names;
+    for (const auto &[Name, Cpu] : heaviestFirst(Sampled, std::identity()))
+      if (Names.size() < SampledFunctions)
+        Names.push_back(Name);
+    return Names;
+  }
+
+  void addTreesAndSource() {
+    ViewRequest Request = requestFor(TreeRows);
+    if (!add("calltree", Request, "top-down"))
+      return;
+    const std::vector<std::string> Sampled =
+        sampledFunctions(Out.Parts.back().Shown.Tables[0]);
+    Request.BottomUp = true;
+    add("calltree", Request, "bottom-up");
+    Request = requestFor(PageRows);
+    for (const std::string &Name : Sampled) {
+      Request.Function = Name;
+      add("source", Request, Name);
+    }
+  }
+
+  /// Each grouping alone, the object with the function, and what was asked for.
+  void addLocks() {
+    std::vector<std::vector<size_t>> Groupings;
+    if (!Asked.GroupBy.empty())
+      Groupings.push_back(Asked.GroupBy);
+    for (size_t I = 0; I <= std::size(LockGroupings); ++I)
+      if (const auto Next = I < std::size(LockGroupings)
+                                ? std::vector{I}
+                                : std::vector<size_t>{0, 1};
+          Next != Asked.GroupBy)
+        Groupings.push_back(Next);
+    ViewRequest Request = requestFor(LockRows);
+    for (const std::vector<size_t> &GroupBy : Groupings) {
+      std::string Name;
+      for (const size_t Each : GroupBy)
+        Name += (Name.empty() ? "" : " / ") + std::string(LockGroupings[Each]);
+      Request.GroupBy = GroupBy;
+      if (!add("locks", Request, Name))
+        return;
+    }
+  }
+
+  const Trace &T;
+  const ViewRequest &Asked;
+  Survey &Run;
+  const size_t Thrift;
+  Page Out;
+};
+
+} // namespace
+
+Page buildPage(const Trace &T, const ViewRequest &Request, Survey &Run,
+               size_t Thrift) {
+  return PageBuilder(T, Request, Run, Thrift).build();
+}
+
+} // namespace instr

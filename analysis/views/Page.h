@@ -1,0 +1,42 @@
+// Everything that the HTML report holds: the views' reports, a timeline, and
+// the source lines that they refer to.
+#ifndef INSTR_ANALYSIS_VIEWS_PAGE_H
+#define INSTR_ANALYSIS_VIEWS_PAGE_H
+
+#include "analysis/model/Timeline.h"
+#include "analysis/views/Views.h"
+
+namespace instr {
+
+/// Lines by file and number.
+using Excerpts = std::map<std::string, std::map<uint32_t, std::string>>;
+
+struct Page {
+  /// The view to open at; and the options that select a part of the trace.
+  std::string Start, Selected;
+  /// The summary's, which the reports do not repeat.
+  std::vector<std::string> Notes;
+  struct Part {
+    /// Tells the reports of one view apart: a direction, a grouping, a
+    /// function.
+    std::string Variant;
+    Report Shown;
+  };
+  std::vector<Part> Parts;
+  Timeline Lines;
+  Excerpts Sources;
+};
+
+/// The size of all that the page holds is divided by `Thrift`.
+Page buildPage(const Trace &T, const ViewRequest &Request, Survey &Run,
+               size_t Thrift = 1);
+
+/// The lines around each position that the page names, the top rows' first,
+/// up to about `MostBytes`.
+Excerpts findExcerpts(const Trace &T, const Page &Of,
+                      const std::vector<std::string> &SearchDirs,
+                      size_t MostBytes);
+
+} // namespace instr
+
+#endif
