@@ -14,7 +14,7 @@ using abi::CommOrigin;
 using Comm = ProcessFacts::Comm;
 
 /// One start of an MPI program.
-struct Job {
+struct MpiJob {
   std::string Name;
   uint32_t Size, FirstRank;
   std::set<uint32_t> Seen;
@@ -24,7 +24,7 @@ struct Job {
   std::vector<uint32_t> Parents;
 };
 
-std::vector<uint32_t> ranksOf(const Job &J) {
+std::vector<uint32_t> ranksOf(const MpiJob &J) {
   std::vector<uint32_t> Ranks(J.Size);
   std::iota(Ranks.begin(), Ranks.end(), J.FirstRank);
   return Ranks;
@@ -34,9 +34,10 @@ std::vector<uint32_t> ranksOf(const Job &J) {
 /// children.
 class CommUnifier {
 public:
-  CommUnifier(Trace &Into, std::vector<Job> &Jobs) : Into(Into), Jobs(Jobs) {}
+  CommUnifier(Trace &Into, std::vector<MpiJob> &Jobs)
+      : Into(Into), Jobs(Jobs) {}
 
-  void add(Process &P, const ProcessFacts &Facts, const Job &Of) {
+  void add(Process &P, const ProcessFacts &Facts, const MpiJob &Of) {
     std::map<uint32_t, uint32_t> Foreign;
     const auto InTrace = [&](std::vector<uint32_t> Members) {
       for (uint32_t &Rank : Members)
@@ -107,11 +108,11 @@ private:
   std::vector<uint32_t> childrenOf(const std::vector<uint32_t> &Parents,
                                    uint32_t Nth, size_t Size, Time When) {
     const auto [Found, IsNew] = Spawns.try_emplace({Parents, Nth}, nullptr);
-    Job *&Best = Found->second;
-    const auto Distance = [&](const Job &J) {
+    MpiJob *&Best = Found->second;
+    const auto Distance = [&](const MpiJob &J) {
       return std::max(J.Met, When) - std::min(J.Met, When);
     };
-    for (Job &J : Jobs)
+    for (MpiJob &J : Jobs)
       if (IsNew && J.Size == Size && J.ParentCount == Parents.size() &&
           J.Parents.empty() && (!Best || Distance(J) < Distance(*Best)))
         Best = &J;
@@ -122,9 +123,9 @@ private:
   }
 
   Trace &Into;
-  std::vector<Job> &Jobs;
+  std::vector<MpiJob> &Jobs;
   std::map<Key, uint32_t> Ids;
-  std::map<std::pair<std::vector<uint32_t>, uint32_t>, Job *> Spawns;
+  std::map<std::pair<std::vector<uint32_t>, uint32_t>, MpiJob *> Spawns;
 };
 
 } // namespace
@@ -136,14 +137,14 @@ void assignRanks(Trace &T, const std::vector<ProcessFacts> &Facts) {
     return std::pair(T.Processes[I].Start, I);
   });
 
-  std::vector<Job> Jobs;
+  std::vector<MpiJob> Jobs;
   std::vector<size_t> JobOf(Facts.size());
   for (const size_t I : ByStart) {
     const ProcessFacts &F = Facts[I];
     if (!F.WorldSize)
       continue;
     // Some launchers name no job; then a rank that comes again begins the next.
-    auto Of = std::ranges::find_if(Jobs, [&](const Job &J) {
+    auto Of = std::ranges::find_if(Jobs, [&](const MpiJob &J) {
       return J.Name == F.Job && J.Size == F.WorldSize &&
              !J.Seen.contains(F.WorldRank);
     });

@@ -58,7 +58,7 @@ void noteWake(const void *Address, uint64_t Ticks) {
   if (Recorder Out(Recorder::When::WithLast); Out) {
     noteCallers(Out);
     Out.setTicks(Ticks);
-    const Taken &Last = takenSlot(Address);
+    const TakenLock &Last = takenSlot(Address);
     Out.write(abi::EventKind::Wake,
               {reinterpret_cast<uintptr_t>(Address),
                Last.Address == Address

@@ -25,11 +25,11 @@ INSTR_EXPORT void noteWake(const void *Address, uint64_t Ticks);
 
 /// Where the thread took a lock. The stack at its release may not tell, since
 /// that is often a tail call.
-struct Taken {
+struct TakenLock {
   const void *Address, *Caller;
 };
-inline Taken &takenSlot(const void *Address) {
-  return adapterState<std::array<Taken, 4>>(abi::Paradigm::Threads)
+inline TakenLock &takenSlot(const void *Address) {
+  return adapterState<std::array<TakenLock, 4>>(abi::Paradigm::Threads)
       [reinterpret_cast<uintptr_t>(Address) * 0x9e3779b97f4a7c15 >> 62];
 }
 inline void noteTaken(const void *Address, const void *Caller) {

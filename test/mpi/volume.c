@@ -6,7 +6,7 @@
 // CHECK-DAG: MPI_Iprobe,2000000,false
 // CHECK-DAG: MPI_Wtime,{{[0-9]+}},true
 // CHECK-DAG: step,2,false
-// RUN: test $(cat trace/process-*/* | wc -c) -le 1500000 && instr report trace | grep MPI_Pcontrol
+// RUN: test $(cat trace/process-*/* | wc -c) -le 1500000 && instr report trace | grep "recording was paused"
 // RUN: rm -r trace && instr run -o trace mpirun.openmpi -np 1 ./program requests
 // RUN: instr report messages trace --format csv | grep -x 0,0,5000000,20000000 && rm -r trace
 #include "Keep.h"
