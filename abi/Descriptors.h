@@ -30,6 +30,9 @@ struct RelativeString {
 enum FunctionFlags : uint8_t {
   /// The function calls `Hook` itself; otherwise its guard jumps to it.
   CallsHooks = 1,
+  /// It is a few instructions with no call and no loop, and so takes less time
+  /// than the clock can tell. Its exit has the time of its entry.
+  IsBrief = 2,
 };
 
 struct FunctionDescriptor {

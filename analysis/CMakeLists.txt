@@ -8,6 +8,10 @@ instr_embed_page(${PROJECT_BINARY_DIR}/generated)
 function(instr_analysis_library target)
   get_property(sources GLOBAL PROPERTY INSTR_ANALYSIS_SOURCES)
   add_library(${target} STATIC ${sources})
+  # Most of the compiler's time would go to the same headers, over and over.
+  if(NOT CMAKE_UNITY_BUILD)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
+  endif()
   target_include_directories(${target} SYSTEM PRIVATE
     ${OTF2_INCLUDE_DIR} ${PROTOZERO_INCLUDE_DIR} ${PROJECT_BINARY_DIR}/generated)
   target_link_libraries(${target}

@@ -7,7 +7,14 @@
 
 #define UNTRACED __attribute__((no_instrument_function))
 
-__attribute__((noinline)) void empty(void) { __asm__ volatile(""); }
+// The pass cannot know how long an instruction of assembly takes, so both ends
+// of this function are timed. With -DBRIEF they share one reading of the clock.
+#ifdef BRIEF
+#define BODY ""
+#else
+#define BODY "nop"
+#endif
+__attribute__((noinline)) void empty(void) { __asm__ volatile(BODY); }
 
 /// CPU time includes the kernel's, in which the trace is written.
 UNTRACED static double cpuNanoseconds(void) {

@@ -10,7 +10,14 @@
 
 #define UNTRACED __attribute__((no_instrument_function))
 
-__attribute__((noinline)) void empty(void) { __asm__ volatile(""); }
+// The pass cannot know how long an instruction of assembly takes, so both ends
+// of this function are timed. With -DBRIEF they share one reading of the clock.
+#ifdef BRIEF
+#define BODY ""
+#else
+#define BODY "nop"
+#endif
+__attribute__((noinline)) void empty(void) { __asm__ volatile(BODY); }
 
 static long Count;
 static int IsFloor;

@@ -2,9 +2,12 @@
 #include "analysis/export/Folded.h"
 #include "analysis/export/Otf2.h"
 #include "analysis/export/Perfetto.h"
+#include "analysis/model/Folding.h"
 #include "analysis/model/Names.h"
+#include "analysis/support/Crew.h"
 #include "driver/Commands.h"
 #include "driver/ProgressLine.h"
+#include "driver/crew/Sharing.h"
 
 #include <cstring>
 #include <sys/resource.h>
@@ -45,6 +48,9 @@ Survey exportInto(const Trace &T, const ExportRequest &Request) {
   if (Failure)
     throw Error("cannot write in '{}': {}", Out.string(), Failure.message());
   try {
+    std::string Shared = fs::absolute(Draft);
+    if (Crew::Current)
+      Crew::Current->share(Crew::Leader, Shared);
     Survey Run = exportOtf2(T, Draft, Request.WithDevices, Request.Only);
     for (const char *Entry : Otf2Entries) {
       fs::remove_all(Out / Entry);
@@ -59,8 +65,21 @@ Survey exportInto(const Trace &T, const ExportRequest &Request) {
 }
 
 Survey exportArchive(Trace &T, const ExportRequest &Request) {
+  // Communicators still name the others, as they do ranks that were not
+  // recorded.
+  std::erase_if(T.Processes, [&](const Process &P) {
+    return !Request.Only.Ranks.contains(P.Rank);
+  });
+  allowManyFiles();
   const std::string &Output = Request.Output;
   std::error_code Ignored;
+  if (!Crew::leads()) {
+    std::string Draft;
+    Crew::Current->share(Crew::Leader, Draft);
+    if (!fs::is_directory(Draft, Ignored))
+      throw Error("'{}' must be on a file system that all ranks share", Output);
+    return exportOtf2(T, Draft, Request.WithDevices, Request.Only);
+  }
   const bool IsFile =
       fs::exists(Output, Ignored) && !fs::is_directory(Output, Ignored);
   if (!Request.Force && (IsFile || (fs::exists(Output, Ignored) &&
@@ -70,12 +89,6 @@ Survey exportArchive(Trace &T, const ExportRequest &Request) {
     throw Error("'{}' is the trace itself; give -o another folder", Output);
   if (IsFile && fs::is_regular_file(Output, Ignored))
     fs::remove(Output);
-  // Communicators still name the others, as they do ranks that were not
-  // recorded.
-  std::erase_if(T.Processes, [&](const Process &P) {
-    return !Request.Only.Ranks.contains(P.Rank);
-  });
-  allowManyFiles();
   return exportInto(T, Request);
 }
 
@@ -89,7 +102,7 @@ Survey exportStream(const Trace &T, const ExportRequest &Request, FILE *Out) {
 /// A pipe or a device is written to directly.
 Survey exportFile(const Trace &T, const ExportRequest &Request) {
   const std::string &Output = Request.Output;
-  if (Output == "-")
+  if (Output == "-" || !Crew::leads())
     return exportStream(T, Request, stdout);
   std::error_code Ignored;
   if (fs::is_directory(Output, Ignored))
@@ -166,22 +179,21 @@ void checkRequest(const ExportRequest &Request) {
         "a Perfetto trace is binary; give -o a file, or redirect stdout");
 }
 
-} // namespace
-
-int exportCommand(const Words &Given) {
-  ExportRequest Request;
-  const Words Operands = parseArguments(exportSyntax(Request), Given);
-  checkRequest(Request);
+int exportTrace(const Words &Operands, ExportRequest &Request) {
   const bool IsArchive = Request.As == ExportRequest::Otf2,
              IsStdout = Request.Output == "-";
   std::vector<std::string> Notes;
   {
-    const ProgressLine Shown(!IsStdout || !isatty(STDOUT_FILENO));
+    const ProgressLine Shown(!Crew::Current &&
+                             (!IsStdout || !isatty(STDOUT_FILENO)));
     Trace T = openOperand(Operands, Request.SearchDirs);
     if (T.Processes.empty())
       throw Error("there is nothing to export: {}",
                   T.Faults.empty() ? "the trace holds no events" : T.Faults[0]);
     Request.Only.checkAgainst(T);
+    if (Request.As != ExportRequest::Folded)
+      Request.Only.From =
+          std::max(Request.Only.From, withEvents(T, Request.Only).From);
     Reading.expect(T, Request.Only.Ranks);
     const Survey Run =
         IsArchive ? exportArchive(T, Request) : exportFile(T, Request);
@@ -191,6 +203,8 @@ int exportCommand(const Words &Given) {
           "--from lies after the end of the run, which took {:.6f} s.",
           static_cast<double>(Run.End) / 1e9));
   }
+  if (!Crew::leads())
+    return 0;
   for (const std::string &Note : Notes)
     say("note: " + Note);
   if (!IsStdout)
@@ -199,6 +213,18 @@ int exportCommand(const Words &Given) {
                            ? (fs::path(Request.Output) / "traces.otf2").string()
                            : Request.Output}));
   return 0;
+}
+
+} // namespace
+
+int exportCommand(const Words &Given) {
+  ExportRequest Request;
+  Sharing Ranks;
+  Syntax S = exportSyntax(Request);
+  S.Options.push_back(Ranks.option());
+  const Words Operands = parseArguments(S, Given);
+  checkRequest(Request);
+  return Ranks.run([&] { return exportTrace(Operands, Request); });
 }
 
 } // namespace instr

@@ -68,7 +68,8 @@ bool instrument(Function &F, Descriptors &Emitter) {
   if (!Reason) {
     if (const std::optional<uint16_t> Words = countStackWords(F)) {
       remark<OptimizationRemark>(F, F, F.getName() + " instrumented");
-      addGuard(F, *Emitter.forFunction(F, 0, *Words));
+      addGuard(F,
+               *Emitter.forFunction(F, isBrief(F) ? abi::IsBrief : 0, *Words));
       return true;
     }
     Reason = "its arguments are too large to copy";

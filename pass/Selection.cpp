@@ -3,6 +3,8 @@
 #include "abi/Api.h"
 #include "abi/Descriptors.h"
 
+#include "llvm/IR/CFG.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/TargetParser/Triple.h"
@@ -175,6 +177,36 @@ const char *reasonToCallHooks(const Function &F) {
   if (F.hasFnAttribute(Attribute::ReturnsTwice) || needsOwnReturnAddress(F))
     return "it depends on its return address";
   return nullptr;
+}
+
+bool isBrief(const Function &F) {
+  constexpr unsigned MostInstructions = 20, WidestBits = 128;
+  unsigned Count = 0;
+  SmallPtrSet<const BasicBlock *, 8> Passed;
+  for (const BasicBlock &Block : F) {
+    Passed.insert(&Block);
+    for (const Instruction &I : Block) {
+      const auto *Call = dyn_cast<CallInst>(&I);
+      const auto *Asm =
+          Call ? dyn_cast<InlineAsm>(Call->getCalledOperand()) : nullptr;
+      if (I.isDebugOrPseudoInst() || I.isLifetimeStartOrEnd() ||
+          (Asm && Asm->getAsmString().empty()))
+        continue;
+      // These may become calls or long sequences, or wait for another core.
+      const Type *Value =
+          isa<StoreInst>(I) ? I.getOperand(0)->getType() : I.getType();
+      if (++Count > MostInstructions || isa<CallBase>(I) || I.isAtomic() ||
+          I.isIntDivRem() || I.getOpcode() == Instruction::FDiv ||
+          I.getOpcode() == Instruction::FRem || Value->isAggregateType() ||
+          Value->isFP128Ty() ||
+          Value->getPrimitiveSizeInBits().getKnownMinValue() > WidestBits)
+        return false;
+    }
+    if (any_of(successors(&Block),
+               [&](const BasicBlock *Next) { return Passed.contains(Next); }))
+      return false;
+  }
+  return true;
 }
 
 const char *reasonToSkip(const CallBase &Call, StringRef Classes) {

@@ -20,6 +20,9 @@ const char *reasonToSkip(const llvm::Function &F);
 /// Why the function cannot be called through the trampoline, or null.
 const char *reasonToCallHooks(const llvm::Function &F);
 
+/// See `abi::IsBrief`.
+bool isBrief(const llvm::Function &F);
+
 /// Why this call of an API function stays as it is, or null. `Classes` is the
 /// table's signature.
 const char *reasonToSkip(const llvm::CallBase &Call, llvm::StringRef Classes);

@@ -1,6 +1,7 @@
 #include "analysis/export/Folded.h"
 
 #include "analysis/render/Format.h"
+#include "analysis/support/Crew.h"
 #include "analysis/views/Views.h"
 
 #include <cmath>
@@ -46,7 +47,7 @@ Survey exportFolded(const Trace &T, const Selection &Only, FILE *Out) {
   const std::vector<FoldedPath> Paths =
       foldByName(callTreeView(T, Request, Run).Tables[0]);
   std::vector<std::pair<size_t, std::string>> Left{{0, ""}};
-  while (!Left.empty()) {
+  while (!Left.empty() && Crew::leads()) {
     const auto [At, Text] = std::move(Left.back());
     Left.pop_back();
     if (Paths[At].Own > 0)

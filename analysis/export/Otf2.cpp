@@ -3,6 +3,7 @@
 
 #include "analysis/export/Otf2Plan.h"
 #include "analysis/reader/Error.h"
+#include "analysis/support/Crew.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -60,10 +61,16 @@ Survey exportOtf2(const Trace &T, const std::filesystem::path &Folder,
   const uint64_t DefinitionChunk =
       std::clamp<uint64_t>(10 * Plan.EventCounts.size() + (1 << 20),
                            OTF2_CHUNK_SIZE_MIN, OTF2_CHUNK_SIZE_MAX);
+  // Each member of a crew writes an archive of its own, from which the leader
+  // takes the events.
+  const auto FolderOf = [&](uint32_t Member) {
+    return Member == Crew::Leader ? Folder : Folder / std::to_string(Member);
+  };
   // After a failure the archive is not closed: libotf2 would write to it again.
   OTF2_Archive *Archive = check(OTF2_Archive_Open(
-      Folder.c_str(), "traces", OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN,
-      DefinitionChunk, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE));
+      FolderOf(Crew::Current ? Crew::Current->Member : Crew::Leader).c_str(),
+      "traces", OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN, DefinitionChunk,
+      OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE));
   static constexpr OTF2_FlushCallbacks Flushing{alwaysFlush, nullptr};
   static constexpr OTF2_MemoryCallbacks Memory{allocateChunk, freeChunk};
   check(OTF2_Archive_SetFlushCallbacks(Archive, &Flushing, nullptr));
@@ -74,6 +81,22 @@ Survey exportOtf2(const Trace &T, const std::filesystem::path &Folder,
 
   Survey Run;
   writeOtf2Events(Archive, T, Only, Plan, Run);
+  if (!FirstComplaint.empty())
+    failOtf2();
+  if (Crew::Current) {
+    // So that every member has made its folder, and none has failed.
+    for (uint32_t Member = 0, Nothing = 0; Member < Crew::Current->Size;
+         ++Member)
+      Crew::Current->share(Member, Nothing);
+    if (!Crew::leads())
+      return Run;
+    for (uint32_t Member = 1; Member < Crew::Current->Size; ++Member)
+      for (const auto &Entry :
+           std::filesystem::directory_iterator(FolderOf(Member) / "traces"))
+        std::filesystem::rename(Entry,
+                                Folder / "traces" / Entry.path().filename());
+  }
+  completeOtf2Locations(Archive, T, Only, Plan);
   writeOtf2Definitions(Archive, T, Plan, std::min(Only.From, Run.End),
                        std::min(Only.To, Run.End));
   check(OTF2_Archive_SetDescription(

@@ -2,7 +2,9 @@
 // the `Trace`.
 #include "analysis/export/Clipper.h"
 #include "analysis/export/Otf2Mpi.h"
+#include "analysis/model/Gather.h"
 #include "analysis/model/Replay.h"
+#include "analysis/reader/Error.h"
 
 #include <unordered_set>
 
@@ -182,8 +184,16 @@ private:
     L.Holder = None;
   }
 
-  uint32_t teamOf(const Team &Of) const {
-    return Plan.Teams[P.Rank].at(Of.Ordinal);
+  /// Teams are first asked for in the order of their ordinals.
+  uint32_t teamOf(const Team &Of) {
+    auto &Index = Of.data<std::optional<uint32_t>>();
+    if (!Index) {
+      if (!NextTeams.peek())
+        throw Error("the trace has changed while it was exported");
+      Index = Plan.FirstTeamComm[P.Rank] + *NextTeams.peek();
+      NextTeams.pop();
+    }
+    return *Index;
   }
 
   OTF2_Archive *Archive;
@@ -191,6 +201,7 @@ private:
   const Process &P;
   const Selection &Only;
   Otf2Plan &Plan;
+  Spool<uint32_t>::Reader NextTeams{Plan.Teams[P.Rank]};
   std::vector<Clipper> Windows;
   /// The ordinals of those whose creation is written, and not yet their end.
   std::unordered_set<uint64_t> OpenTasks;
@@ -229,10 +240,25 @@ void writeStream(OTF2_Archive *Archive, const Trace &T, const Selection &Only,
 void writeOtf2Events(OTF2_Archive *Archive, const Trace &T,
                      const Selection &Only, Otf2Plan &Plan, Survey &Run) {
   check(OTF2_Archive_OpenEvtFiles(Archive));
-  Run = survey(T, {}, [&](const Process &P) {
-    EventWriter Writer(Archive, T, P, Only, Plan);
-    return replay(T, P, Writer);
-  });
+  const auto CountsOf = [&](const Process &P) {
+    return std::span(Plan.EventCounts)
+        .subspan(Plan.FirstLocation[P.Rank], P.Threads.size());
+  };
+  Run = gather<std::vector<uint64_t>>(
+      T, {},
+      [&](const Process &P, auto &Counts) {
+        EventWriter Writer(Archive, T, P, Only, Plan);
+        ReplayResult Result = replay(T, P, Writer);
+        Counts.assign(CountsOf(P).begin(), CountsOf(P).end());
+        return Result;
+      },
+      [&](const Process &P, const auto &Counts) {
+        std::ranges::copy(Counts, CountsOf(P).begin());
+      });
+}
+
+void completeOtf2Locations(OTF2_Archive *Archive, const Trace &T,
+                           const Selection &Only, Otf2Plan &Plan) {
   for (size_t Index = 0; Index < Plan.Streams.size(); ++Index)
     writeStream(Archive, T, Only, Plan, Index);
   // Readers want both files of every location, however empty.

@@ -1,5 +1,6 @@
 #include "analysis/export/Otf2Plan.h"
 
+#include "analysis/model/Gather.h"
 #include "analysis/model/Replay.h"
 
 #include <map>
@@ -12,10 +13,13 @@ namespace {
 /// Finds each team's threads, in the order of their numbers in it.
 struct TeamCollector final : Visitor {
   struct Instance {
-    uint64_t Parent;
+    uint64_t Ordinal, Parent;
+    /// The teams that were forked in it.
+    uint64_t Children;
     const std::vector<uint32_t> *Threads;
+    uint64_t key() const { return Ordinal; }
   };
-  std::vector<Instance> Teams;
+  Sorter<Instance> Teams;
   std::set<std::vector<uint32_t>> Lists;
   std::set<uint32_t> Lone;
 
@@ -27,6 +31,10 @@ struct TeamCollector final : Visitor {
     task(S, S.task(), TaskStep::Resume, Now);
   }
 
+  void fork(const ThreadState &S, const Team &, Time) override {
+    if (!S.Teams.empty())
+      ++S.Teams.back()->data<uint64_t>();
+  }
   void teamEnd(const ThreadState &S, const Team &Of, Time) override {
     if (Of.Primary != None && Of.Primary != S.Info->Number)
       return;
@@ -36,10 +44,49 @@ struct TeamCollector final : Visitor {
     Threads.reserve(Members.size());
     for (const Team::Member &M : Members)
       Threads.push_back(M.Thread);
-    Teams.resize(std::max<size_t>(Teams.size(), Of.Ordinal + 1));
-    Teams[Of.Ordinal] = {Of.ParentOrdinal, &*Lists.insert(Threads).first};
+    Teams.push({Of.Ordinal, Of.ParentOrdinal, Of.data<uint64_t>(),
+                &*Lists.insert(Threads).first});
   }
 };
+
+/// One process's, with the indices counting from its first.
+struct OwnTeams {
+  std::vector<Otf2Plan::TeamComm> Comms;
+  std::map<uint32_t, uint32_t> Lone;
+};
+
+OwnTeams nameTeams(TeamCollector &Found, uint64_t FirstLocation,
+                   Spool<uint32_t> &Indices) {
+  OwnTeams Own;
+  for (const uint32_t Number : Found.Lone) {
+    Own.Lone[Number] = Own.Comms.size();
+    Own.Comms.push_back({{FirstLocation + Number}, OTF2_UNDEFINED_COMM});
+  }
+  std::map<std::pair<OTF2_CommRef, const void *>, uint32_t> Known;
+  // By ordinal: a team's index, and how many of its children are yet to come.
+  std::map<uint64_t, std::pair<uint32_t, uint64_t>> Parents;
+  for (auto In = Found.Teams.read(); In.peek(); In.pop()) {
+    const TeamCollector::Instance &Of = *In.peek();
+    OTF2_CommRef Parent = OTF2_UNDEFINED_COMM;
+    if (const auto Above = Parents.find(Of.Parent); Above != Parents.end()) {
+      Parent = Above->second.first;
+      if (!--Above->second.second)
+        Parents.erase(Above);
+    }
+    const auto [Entry, IsNew] =
+        Known.try_emplace({Parent, Of.Threads}, Own.Comms.size());
+    Indices.push(Entry->second);
+    if (Of.Children)
+      Parents[Of.Ordinal] = {Entry->second, Of.Children};
+    if (!IsNew)
+      continue;
+    Own.Comms.push_back({{}, Parent});
+    for (const uint32_t Number : *Of.Threads)
+      Own.Comms.back().Locations.push_back(FirstLocation + Number);
+  }
+  Indices.seal();
+  return Own;
+}
 
 } // namespace
 
@@ -78,36 +125,29 @@ Otf2Plan planOtf2(const Trace &T, bool WithDevices) {
   for (size_t Id = 0; Id < T.Comms.size(); ++Id)
     Plan.Refs[Id] += T.Comms[Id].Shape == abi::CommKind::Group;
 
-  std::vector<TeamCollector> Found(T.Ranks);
-  survey(T, {}, [&](const Process &P) {
-    return P.UsesOpenMP ? replay(T, P, Found[P.Rank]) : ReplayResult();
-  });
-
   Plan.Teams.resize(T.Ranks);
+  Plan.FirstTeamComm.resize(T.Ranks);
   Plan.LoneTeams.resize(T.Ranks);
-  for (uint32_t Rank = 0; Rank < T.Ranks; ++Rank) {
-    for (const uint32_t Number : Found[Rank].Lone) {
-      Plan.LoneTeams[Rank][Number] = Plan.TeamComms.size();
-      Plan.TeamComms.push_back(
-          {{Plan.FirstLocation[Rank] + Number}, OTF2_UNDEFINED_COMM});
-    }
-    std::vector<uint32_t> &Teams = Plan.Teams[Rank];
-    std::map<std::pair<OTF2_CommRef, const void *>, uint32_t> Known;
-    for (const TeamCollector::Instance &Of : Found[Rank].Teams) {
-      const OTF2_CommRef Parent = Of.Parent < Teams.size()
-                                      ? Plan.MpiComms + Teams[Of.Parent]
-                                      : OTF2_UNDEFINED_COMM;
-      const auto [Entry, IsNew] =
-          Known.try_emplace({Parent, Of.Threads}, Plan.TeamComms.size());
-      Teams.push_back(Entry->second);
-      if (!IsNew)
-        continue;
-      Otf2Plan::TeamComm &New = Plan.TeamComms.emplace_back();
-      New.Parent = Parent;
-      for (const uint32_t Number : *Of.Threads)
-        New.Locations.push_back(Plan.FirstLocation[Rank] + Number);
-    }
-  }
+  gather<OwnTeams>(
+      T, {},
+      [&](const Process &P, OwnTeams &Own) {
+        TeamCollector Found;
+        ReplayResult Result =
+            P.UsesOpenMP ? replay(T, P, Found) : ReplayResult();
+        Own = nameTeams(Found, Plan.FirstLocation[P.Rank], Plan.Teams[P.Rank]);
+        return Result;
+      },
+      [&](const Process &P, OwnTeams &Own) {
+        const uint32_t First = Plan.FirstTeamComm[P.Rank] =
+            Plan.TeamComms.size();
+        for (const auto &[Number, Index] : Own.Lone)
+          Plan.LoneTeams[P.Rank][Number] = First + Index;
+        for (Otf2Plan::TeamComm &Each : Own.Comms) {
+          Each.Parent +=
+              Each.Parent == OTF2_UNDEFINED_COMM ? 0 : Plan.MpiComms + First;
+          Plan.TeamComms.push_back(std::move(Each));
+        }
+      });
   return Plan;
 }
 

@@ -3,6 +3,7 @@
 #define INSTR_ANALYSIS_EXPORT_OTF2PLAN_H
 
 #include "analysis/model/Survey.h"
+#include "analysis/support/Spool.h"
 
 #include <map>
 #include <otf2/otf2.h>
@@ -38,8 +39,11 @@ struct Otf2Plan {
     OTF2_CommRef Parent;
   };
   std::vector<TeamComm> TeamComms;
-  /// By rank and `Team::Ordinal`: an index into `TeamComms`.
-  std::vector<std::vector<uint32_t>> Teams;
+  /// By rank: where its own begin in `TeamComms`; and in the order of
+  /// `Team::Ordinal`, each team's index from there. In a crew, a member has the
+  /// second only for its own ranks.
+  std::vector<uint32_t> FirstTeamComm;
+  std::vector<Spool<uint32_t>> Teams;
   /// By rank and thread, likewise: for the thread's tasks outside every team.
   std::vector<std::map<uint32_t, uint32_t>> LoneTeams;
 };
@@ -50,6 +54,9 @@ Otf2Plan planOtf2(const Trace &T, bool WithDevices);
 
 void writeOtf2Events(OTF2_Archive *Archive, const Trace &T,
                      const Selection &Only, Otf2Plan &Plan, Survey &Run);
+/// The rest of the locations' files.
+void completeOtf2Locations(OTF2_Archive *Archive, const Trace &T,
+                           const Selection &Only, Otf2Plan &Plan);
 void writeOtf2Definitions(OTF2_Archive *Archive, const Trace &T,
                           const Otf2Plan &Plan, Time Begin, Time End);
 

@@ -15,8 +15,7 @@ std::string packStream(uint32_t Process, uint32_t Thread,
   constexpr size_t ChunksAtOnce = 4;
   PackedChunks Some;
   const auto Flush = [&] {
-    for (const char Byte : packChunks(Process, Thread, Some))
-      Out.push(Byte);
+    Out.pushAll(packChunks(Process, Thread, Some));
     Some = {};
   };
   ChunkReader In(Stream);

@@ -3,6 +3,7 @@
 #include "analysis/export/Clipper.h"
 #include "analysis/export/PerfettoPackets.h"
 #include "analysis/model/Arrows.h"
+#include "analysis/model/Gather.h"
 #include "analysis/model/Replay.h"
 
 #include <bit>
@@ -40,9 +41,10 @@ bool describesCall(abi::EventKind Kind) {
 class SliceWriter final : public Visitor {
 public:
   SliceWriter(const Trace &T, const Process &P, const Selection &Only,
-              const std::vector<bool> &WantedSites, PerfettoFile &File)
-      : T(T), P(P), Only(Only), WantedSites(WantedSites), Packets(T, P, File),
-        Tracks(P.Threads.size(), ThreadTrack(Only)),
+              const std::vector<bool> &WantedSites, PerfettoFile &File,
+              Spool<char> &Aside)
+      : T(T), P(P), Only(Only), WantedSites(WantedSites),
+        Packets(T, P, File, Aside), Tracks(P.Threads.size(), ThreadTrack(Only)),
         Arrows(T, P, [this](const ArrowEnd &End) { addArrow(End); }) {}
 
   void beginThread(const ThreadState &S, Time) override {
@@ -204,13 +206,26 @@ Survey exportPerfetto(const Trace &T, const Selection &Only, bool WithDevices,
                       FILE *Out) {
   PerfettoFile File{Out};
   const std::vector<bool> WantedSites = Only.sitesOf(T);
-  return survey(T, Only.Ranks, [&](const Process &P) {
-    SliceWriter Writer(T, P, Only, WantedSites, File);
-    ReplayResult Result = replay(T, P, Writer);
-    Writer.finish(WithDevices && Only.Threads.Ranges.empty() &&
-                  Only.Module.empty());
-    return Result;
-  });
+  const auto PassTurn = [&](const Process *Next) {
+    while (Next != T.Processes.data() + T.Processes.size() &&
+           !Only.Ranks.contains(Next->Rank))
+      ++Next;
+    File.Turn = Crew::leads() ? Next : nullptr;
+  };
+  PassTurn(T.Processes.data());
+  return gather<Spool<char>>(
+      T, Only.Ranks,
+      [&](const Process &P, Spool<char> &Aside) {
+        SliceWriter Writer(T, P, Only, WantedSites, File, Aside);
+        ReplayResult Result = replay(T, P, Writer);
+        Writer.finish(WithDevices && Only.Threads.Ranges.empty() &&
+                      Only.Module.empty());
+        return Result;
+      },
+      [&](const Process &P, Spool<char> &Aside) {
+        Aside.drain([&](std::string_view Bytes) { File.write(Bytes); });
+        PassTurn(&P + 1);
+      });
 }
 
 } // namespace instr

@@ -100,7 +100,7 @@ void PacketSequence::addPacket(auto Fill) {
 }
 
 uint64_t PacketSequence::describeTrack(auto Fill) {
-  const uint64_t Id = File.NextTrack++;
+  const uint64_t Id = uint64_t{++Tracks} * T.Ranks + P.Rank;
   addPacket([&](Pbf &Packet) {
     Pbf Track(Packet, proto::packet::Track);
     Track.add_uint64(proto::track::Uuid, Id);
@@ -110,8 +110,8 @@ uint64_t PacketSequence::describeTrack(auto Fill) {
 }
 
 PacketSequence::PacketSequence(const Trace &T, const Process &P,
-                               PerfettoFile &File)
-    : T(T), P(P), File(File), SiteIds(T.Sites.size()) {
+                               PerfettoFile &File, Spool<char> &Aside)
+    : T(T), P(P), File(File), Aside(Aside), SiteIds(T.Sites.size()) {
   ProcessTrack = describeTrack([&](Pbf &Track, uint64_t) {
     Pbf Own(Track, proto::track::Process);
     Own.add_int32(proto::track::Pid, uniquePidOf(P));
@@ -208,10 +208,18 @@ void PacketSequence::add(const TrackEvent &E) {
   });
 }
 
-void PacketSequence::flush() {
-  // One call of fwrite is atomic, so sequences interleave by whole packets.
-  if (fwrite(Buffer.data(), 1, Buffer.size(), File.Out) != Buffer.size())
+void PerfettoFile::write(std::string_view Bytes) const {
+  if (fwrite(Bytes.data(), 1, Bytes.size(), Out) != Bytes.size())
     throw Error("cannot write the Perfetto trace: {}", strerror(errno));
+}
+
+void PacketSequence::flush() {
+  if (File.Turn == &P) {
+    Aside.drain([&](std::string_view Bytes) { File.write(Bytes); });
+    File.write(Buffer);
+  } else {
+    Aside.pushAll(Buffer);
+  }
   Buffer.clear();
 }
 

@@ -3,6 +3,7 @@
 #define INSTR_ANALYSIS_EXPORT_PERFETTOPACKETS_H
 
 #include "analysis/export/Fields.h"
+#include "analysis/support/Spool.h"
 
 #include <atomic>
 #include <cstdio>
@@ -10,9 +11,12 @@
 namespace instr {
 
 /// What all sequences share.
+/// Processes are written in the order of their ranks. One whose turn has not
+/// come puts its bytes aside.
 struct PerfettoFile {
   FILE *Out;
-  std::atomic<uint64_t> NextTrack = 1;
+  std::atomic<const Process *> Turn = nullptr;
+  void write(std::string_view Bytes) const;
 };
 
 struct TrackEvent {
@@ -31,7 +35,8 @@ struct TrackEvent {
 class PacketSequence {
 public:
   /// Begins with the process's own track.
-  PacketSequence(const Trace &T, const Process &P, PerfettoFile &File);
+  PacketSequence(const Trace &T, const Process &P, PerfettoFile &File,
+                 Spool<char> &Aside);
 
   /// Each returns the new track's id.
   uint64_t addThread(const Thread &Of);
@@ -51,6 +56,8 @@ private:
   const Trace &T;
   const Process &P;
   PerfettoFile &File;
+  Spool<char> &Aside;
+  uint32_t Tracks = 0;
   std::string Buffer;
   uint64_t ProcessTrack = 0;
   /// The ids that the sequence has given to sites, and which paradigms it has

@@ -21,6 +21,26 @@ void addJob(Survey &Into, const Process &P, Job &Done) {
   std::ranges::move(Done.Result.Faults, std::back_inserter(Into.Faults));
 }
 
+Survey beginSurvey(const Trace &T, const NumberSet &Ranks) {
+  Survey S;
+  for (const Process &P : T.Processes)
+    if (Ranks.contains(P.Rank))
+      S.Processes.push_back(&P);
+  S.Faults = T.Faults;
+  return S;
+}
+
+size_t coresFor(const Survey &S) {
+  // Login nodes have many cores, and other users.
+  constexpr size_t MostWorkers = 32;
+  cpu_set_t Allowed;
+  const size_t Cores = sched_getaffinity(0, sizeof Allowed, &Allowed) == 0
+                           ? CPU_COUNT(&Allowed)
+                           : MostWorkers;
+  return std::clamp<size_t>(S.Processes.size(), 1,
+                            std::min(Cores, MostWorkers));
+}
+
 void runInCrew(Survey &S, const JobMaker &Make, Crew &Among) {
   for (size_t First = 0; First < S.Processes.size();) {
     std::vector<std::unique_ptr<Job>> Round(
@@ -104,16 +124,27 @@ void checkCrewAgrees(const Trace &T) {
 
 Survey runJobs(const Trace &T, const NumberSet &Ranks, const JobMaker &Make) {
   Survey S = beginSurvey(T, Ranks);
-  // Login nodes have many cores, and other users.
-  constexpr size_t MostWorkers = 32;
-  cpu_set_t Allowed;
-  const size_t Cores = sched_getaffinity(0, sizeof Allowed, &Allowed) == 0
-                           ? CPU_COUNT(&Allowed)
-                           : MostWorkers;
   if (Crew::Current)
     runInCrew(S, Make, *Crew::Current);
-  else if (!S.Processes.empty())
-    runOnThreads(S, Make, std::min({Cores, MostWorkers, S.Processes.size()}));
+  else
+    runOnThreads(S, Make, coresFor(S));
+  return S;
+}
+
+Survey survey(const Trace &T, const NumberSet &Ranks,
+              const std::function<ReplayResult(const Process &)> &Analyze,
+              bool InParallel) {
+  struct Local final : Job {
+    explicit Local(decltype(Analyze) Call) : Call(Call) {}
+    void analyze(const Process &P) override { Result = Call(P); }
+    void share(Crew &, uint32_t) override {}
+    void merge(const Process &) override {}
+    decltype(Analyze) Call;
+  };
+  Survey S = beginSurvey(T, Ranks);
+  runOnThreads(
+      S, [&] { return std::make_unique<Local>(Analyze); },
+      InParallel ? coresFor(S) : 1);
   return S;
 }
 

@@ -3,9 +3,7 @@
 #include "analysis/model/Folding.h"
 
 #include <algorithm>
-#include <atomic>
 #include <fmt/core.h>
-#include <future>
 #include <map>
 #include <set>
 
@@ -73,15 +71,6 @@ std::string describeSwitchedOff(const Trace &T, const Survey &S,
 }
 
 } // namespace
-
-Survey beginSurvey(const Trace &T, const NumberSet &Ranks) {
-  Survey S;
-  for (const Process &P : T.Processes)
-    if (Ranks.contains(P.Rank))
-      S.Processes.push_back(&P);
-  S.Faults = T.Faults;
-  return S;
-}
 
 std::string counted(uint64_t Count, std::string_view Noun) {
   return fmt::format("{} {}{}", Count, Noun,
@@ -177,40 +166,6 @@ std::vector<std::string> Survey::notes(const Trace &T) const {
   Notes.insert(Notes.end(), T.BinaryNotes.begin(), T.BinaryNotes.end());
   Notes.insert(Notes.end(), T.ClockNotes.begin(), T.ClockNotes.end());
   return Notes;
-}
-
-Survey survey(const Trace &T, const NumberSet &Ranks,
-              const std::function<ReplayResult(const Process &)> &Analyze,
-              bool InParallel) {
-  Survey S;
-  for (const Process &P : T.Processes)
-    if (Ranks.contains(P.Rank))
-      S.Processes.push_back(&P);
-
-  std::vector<ReplayResult> Results(S.Processes.size());
-  std::atomic<size_t> Next = 0;
-  const auto Work = [&] {
-    for (size_t I = 0; (I = Next++) < Results.size();)
-      Results[I] = Analyze(*S.Processes[I]);
-  };
-  // Login nodes have many cores, and other users.
-  constexpr unsigned MostWorkers = 32;
-  const size_t Workers = std::min<size_t>(
-      {std::thread::hardware_concurrency(), MostWorkers, Results.size()});
-  std::vector<std::future<void>> Others;
-  for (size_t I = 1; InParallel && I < Workers; ++I)
-    Others.push_back(std::async(Work));
-  Work();
-  for (std::future<void> &Other : Others)
-    Other.get();
-
-  S.Faults = T.Faults;
-  for (const ReplayResult &Result : Results) {
-    S.End = std::max(S.End, Result.End);
-    S.Events += Result.Events;
-    S.Faults.insert(S.Faults.end(), Result.Faults.begin(), Result.Faults.end());
-  }
-  return S;
 }
 
 } // namespace instr

@@ -26,9 +26,8 @@ struct Survey {
   std::vector<std::string> endingNotes() const;
 };
 
-/// It has the selected processes, and what is known before any is read.
-Survey beginSurvey(const Trace &T, const NumberSet &Ranks);
-/// `Analyze` replays one process. It is called from several threads at once.
+/// `Analyze` replays one process. It is called from several threads at once,
+/// and all in this copy of instr; Gather.h can share the work with others.
 Survey survey(const Trace &T, const NumberSet &Ranks,
               const std::function<ReplayResult(const Process &)> &Analyze,
               bool InParallel = true);

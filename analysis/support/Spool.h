@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -46,6 +47,13 @@ public:
       Blocks.emplace_back(Tail.data(), Tail.size() * sizeof(T));
       Tail.clear();
     }
+  }
+  void pushAll(std::span<const T> Items) {
+    for (seal(); !Items.empty();
+         Items = Items.subspan(Blocks.back().size() / sizeof(T)))
+      Blocks.emplace_back(Items.data(),
+                          std::min(Items.size(), Block::Capacity / sizeof(T)) *
+                              sizeof(T));
   }
   /// Puts the newest items aside too.
   std::vector<Block> &seal() {

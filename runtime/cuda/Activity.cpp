@@ -22,8 +22,8 @@ namespace {
   X(ActivityGetNumDroppedRecords)                                              \
   X(ActivityPopExternalCorrelationId)                                          \
   X(ActivityPushExternalCorrelationId)                                         \
-  X(ActivityRegisterCallbacks) X(ActivityRegisterTimestampCallback)            \
-      X(GetCallbackName) X(GetResultString)
+  X(ActivityRegisterCallbacks)                                                 \
+  X(ActivityRegisterTimestampCallback) X(GetCallbackName) X(GetResultString)
 
 struct {
 #define INSTR_DECLARE(Name)                                                    \

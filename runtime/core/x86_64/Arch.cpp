@@ -27,6 +27,8 @@ static_assert(offsetof(Frame, Region) == FRAME_REGION);
 static_assert(sizeof(Frame) == FRAME_SIZE);
 static_assert(offsetof(abi::FunctionDescriptor, Region) == DESCRIPTOR_REGION);
 static_assert(offsetof(abi::FunctionDescriptor, On) == DESCRIPTOR_ON);
+static_assert(offsetof(abi::FunctionDescriptor, Flags) == DESCRIPTOR_FLAGS);
+static_assert(abi::IsBrief == FLAG_IS_BRIEF);
 static_assert(offsetof(abi::FunctionDescriptor, StackWords) ==
               DESCRIPTOR_STACK_WORDS);
 

@@ -20,6 +20,8 @@
 
 #define DESCRIPTOR_REGION 8
 #define DESCRIPTOR_ON 12
+#define DESCRIPTOR_FLAGS 13
+#define FLAG_IS_BRIEF 2
 #define DESCRIPTOR_STACK_WORDS 14
 // NOLINTEND(modernize-macro-to-enum)
 

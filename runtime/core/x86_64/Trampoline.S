@@ -138,11 +138,17 @@ instrTrampoline:
         cmp     %fs:THREAD_FAST_LIMIT(%rsi), %r11d
         jae     .Lexit_declined
 
+        mov     BODY, %rdx
+        movslq  -7(%rdx), %rax
+        testb   $FLAG_IS_BRIEF, (DESCRIPTOR_FLAGS - 2 - DESCRIPTOR_ON)(%rdx,%rax)
+        mov     $0, %eax
+        jnz     .Lexit_timed
         read_clock
         cmp     $0x7fff, %rax
         ja      .Lexit_late
 .Lexit_store:
         mov     %rdx, %fs:THREAD_LAST(%rsi)
+.Lexit_timed:
         sub     $FRAME_SIZE, %r10
         mov     %r10, %fs:THREAD_TOP(%rsi)
         lea     1(%rax,%rax), %eax
