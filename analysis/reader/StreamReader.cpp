@@ -1,11 +1,31 @@
 #include "analysis/reader/StreamReader.h"
 
+#include "abi/Events.h"
 #include "analysis/reader/InputFile.h"
 #include "analysis/reader/PackSections.h"
 
 #include <fmt/core.h>
 
 namespace instr {
+
+namespace {
+
+/// No checksum covers the header's `Preamble`, but the records tell it too: a
+/// preamble begins with set-clock, and ends with set-task and set-clock.
+size_t measurePreamble(const std::vector<uint8_t> &Bytes) {
+  const uint8_t *First = Bytes.data(), *End = First + Bytes.size();
+  uint64_t Ticks = 0;
+  abi::Event E{};
+  const uint8_t *Next = abi::getEvent(First, End, Ticks, E);
+  if (!Next || E.Kind != abi::EventKind::SetClock)
+    return 0;
+  while (Next && E.Kind != abi::EventKind::SetTask)
+    Next = abi::getEvent(Next, End, Ticks, E);
+  Next = Next ? abi::getEvent(Next, End, Ticks, E) : nullptr;
+  return Next && E.Kind == abi::EventKind::SetClock ? Next - First : 0;
+}
+
+} // namespace
 
 std::string checkHeader(const abi::StreamHeader &H) {
   constexpr uint32_t LargestWindow = 1 << 20;
@@ -16,7 +36,8 @@ std::string checkHeader(const abi::StreamHeader &H) {
                        "reads (version {})",
                        H.Version, abi::FormatVersion);
   if (H.WindowSize > LargestWindow || H.Window.Used > H.WindowSize ||
-      H.End < sizeof H + H.WindowSize || H.Window.Offset > H.End ||
+      H.Preamble > H.WindowSize || H.End < sizeof H + H.WindowSize ||
+      H.Window.Offset > H.End ||
       (H.End != H.Window.Offset &&
        H.End - H.Window.Offset != sizeof H + H.WindowSize))
     return "has a damaged header";
@@ -34,7 +55,7 @@ StreamSnapshot takeSnapshot(const std::filesystem::path &Path) {
   for (abi::StreamHeader Again{}; true;) {
     Got = In.read(0, &S.Header, sizeof S.Header);
     if (!In.readWhole(0, Again) ||
-        (Again.End == S.Header.End &&
+        (Again.End == S.Header.End && Again.Preamble == S.Header.Preamble &&
          Again.Window.Offset == S.Header.Window.Offset &&
          Again.Window.BaseTicks == S.Header.Window.BaseTicks))
       break;
@@ -157,6 +178,12 @@ void ChunkReader::accept(const abi::StreamHeader &Of, uint64_t At) {
            Own.Checksum)) {
     Fault = fmt::format(
         "is damaged: the checksum of the events at byte {} is wrong", At);
+    Current.Bytes.clear();
+  }
+  if (Fault.empty() && !Current.Bytes.empty() &&
+      Of.Preamble != measurePreamble(Current.Bytes)) {
+    Fault = fmt::format(
+        "is damaged: the header of the events at byte {} is wrong", At);
     Current.Bytes.clear();
   }
 }
