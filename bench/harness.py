@@ -5,7 +5,7 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -77,7 +77,7 @@ class Bench:
         return [[float(word) for word in line.split()] for line in lines]
 
 
-def run_parts(about: str | None, parts: dict[str, Callable[[Bench], None]]) -> None:
+def run_parts(about: str | None, parts: Mapping[str, Callable[[Bench], None]]) -> None:
     parser = argparse.ArgumentParser(description=about)
     parser.add_argument("--build", type=Path, default=HERE.parent / "build")
     parser.add_argument("--only", choices=parts, action="append")

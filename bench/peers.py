@@ -43,7 +43,8 @@ def measure(bench: Bench) -> None:
             floors = spread(a / b for a, b in zip(own, times["floor"]))
             ours = spread(a / b for a, b in zip(own, times["instr"]))
             print(
-                f"{name:8} {threads} thread(s): {spread(own, '.1f')} ns, {floors} floors, {ours} times instr"
+                f"{name:8} {threads} thread(s): {spread(own, '.1f')} ns,"
+                f" {floors} floors, {ours} times instr"
             )
 
 
@@ -55,6 +56,8 @@ def measure_memory(bench: Bench) -> None:
             recorded = bench.run(
                 "instr", "run", "--functions=all", "--max-size", limit, *job
             )
+            added = int(recorded) - int(bench.run(*job))
             print(
-                f"memory added, --max-size {limit:2}, {threads:2} thread(s), {calls:11,} calls each: {int(recorded) - int(bench.run(*job)):6,} KiB"
+                f"memory added, --max-size {limit:2}, {threads:2} thread(s),"
+                f" {calls:11,} calls each: {added:6,} KiB"
             )

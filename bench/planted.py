@@ -49,7 +49,8 @@ def judge(bench: Bench, kinds: dict[str, int], who: str, *command: object) -> No
         found = (row["function"], row[f"caused_by_{who}"], row["caused_by_function"])
         is_right = found == expected and abs(error) <= 0.1
         print(
-            f"{kind:20} {error:+6.1%}  in {found[0]}, for {who} {found[1]} in {found[2]}{'' if is_right else '  WRONG'}"
+            f"{kind:20} {error:+6.1%}  in {found[0]}, for {who} {found[1]} "
+            f"in {found[2]}{'' if is_right else '  WRONG'}"
         )
         if not is_right:
             misses.append(kind)

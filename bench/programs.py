@@ -1,4 +1,5 @@
 """Whole programs: built plainly, dormant, and under a default `instr run`."""
+import json
 import shlex
 import shutil
 
@@ -10,6 +11,19 @@ ROUNDS = 21
 def text_bytes(bench: Bench, program: str) -> int:
     sections = [line.split() for line in bench.run("size", "-A", program).splitlines()]
     return sum(int(each[1]) for each in sections if each[:1] == [".text"])
+
+
+def measure_pack(bench: Bench, name: str, job: list[str]) -> None:
+    bench.run("instr", "run", "--functions=all", "--max-size=8G", "-o", "all", *job)
+    bench.run("instr", "pack", "all", "--force")
+    rows = json.loads(bench.run("instr", "report", "hotspots", "all", "--format=json"))
+    calls = sum(row["calls"] or 0 for row in rows["rows"])
+    packed = (bench.work / "all.instr").stat().st_size
+    print(
+        f"{name}: {calls:,} calls in all, of {bench.size('all') / calls:.2f} bytes;"
+        f" packed, {packed / calls:.2f}"
+    )
+    shutil.rmtree(bench.work / "all")
 
 
 def compare(
@@ -42,6 +56,7 @@ def compare(
         )
         print(f"{name}: {kind} {slower} of {min(times['plain']):.1f} s")
     print(f"{name}: trace {bench.size('trace') / 1e6:.2f} MB")
+    measure_pack(bench, name, [*launch, "./program1", *arguments])
     if launch or not shutil.which("valgrind"):
         return
     counts = []

@@ -18,9 +18,11 @@ def analyse(
     facts = json.loads(bench.run("instr", "report", "trace", "--format=json"))["run"]
     for name, command in commands.items():
         used = bench.usage(*prefix, "instr", *command, "trace")
+        millions = facts["events"] / 1e6
         print(
-            f"{title}, {facts['events'] / 1e6:6.1f} million events: {name:8} {used.wall:6.2f} s, {used.peak_bytes / 1e6:4.0f} MB,"
-            f" {facts['events'] / 1e6 / used.cpu:5.1f} million a second and core, on {used.cpu / used.wall:.1f} cores"
+            f"{title}, {millions:6.1f} million events: {name:8} {used.wall:6.2f} s,"
+            f" {used.peak_bytes / 1e6:4.0f} MB, {millions / used.cpu:5.1f} million a"
+            f" second and core, on {used.cpu / used.wall:.1f} cores"
         )
     for folder in "trace", "otf2":
         shutil.rmtree(bench.work / folder, ignore_errors=True)

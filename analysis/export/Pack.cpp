@@ -81,7 +81,7 @@ packTrace(const std::filesystem::path &Path,
           .Faults;
   WriteSection(SectionKind::End, "");
   for (std::string &Fault : Notes)
-    Fault = "the trace is damaged, and so is the pack: " + Fault;
+    Fault.insert(0, "the trace is damaged, and so is the pack: ");
   Notes.insert(Notes.end(), T.BinaryNotes.begin(), T.BinaryNotes.end());
   return Notes;
 }

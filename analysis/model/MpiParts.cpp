@@ -168,7 +168,8 @@ void MpiCollector::event(const ThreadState &S, const abi::Event &E) {
                   WaitKind::LateReceiver},
                  E[field::Send::Request], In);
   case EventKind::Post:
-    if ((Own.LastPost = E[field::Post::Request]))
+    Own.LastPost = E[field::Post::Request];
+    if (Own.LastPost)
       start({{}, Posts++, In.Enter, In.Thread, WaitKind::LateSender},
             Own.LastPost, In);
     return;
@@ -181,7 +182,8 @@ void MpiCollector::event(const ThreadState &S, const abi::Event &E) {
     New.Kind = WaitKind::LateSender;
     if (!Post)
       New.In = std::exchange(Own.Probe, {});
-    if ((New.MayWait = New.In.Thread != None))
+    New.MayWait = New.In.Thread != None;
+    if (New.MayWait)
       emit(New);
     return start(New, 0, In);
   }

@@ -43,7 +43,7 @@ struct TeamProfile {
 };
 
 /// A team counts, with all its members, if a selected thread has forked it.
-TeamProfile buildTeamProfile(const Trace &T, const Selection &Only);
+TeamProfile buildTeamProfile(const Trace &T, const Selection &Asked);
 
 } // namespace instr
 

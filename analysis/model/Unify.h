@@ -78,7 +78,7 @@ void takeTotals(ProcessFiles &Files, Process &P);
 void hideOrphans(Trace &T);
 
 /// All the steps that read no events.
-Trace unifyDefinitions(const TraceFiles &Files, SymbolAnswers &Binaries);
+Trace unifyDefinitions(const TraceFiles &Stored, SymbolAnswers &Binaries);
 
 } // namespace instr
 

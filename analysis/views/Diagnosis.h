@@ -38,7 +38,7 @@ struct Diagnosis {
   bool IsPartial = false;
 };
 
-Diagnosis diagnose(const Trace &T, const Selection &Only);
+Diagnosis diagnose(const Trace &T, const Selection &Asked);
 
 /// By name, in the order to show them. Empty if the window is.
 std::vector<std::pair<std::string, double>> efficiencyOf(const Trace &T,

@@ -85,7 +85,7 @@ int noteNewThread() {
 }
 
 int keepWindow(StreamWriter &Stream, uint64_t LastTicks) {
-  if (!KeepsLast && !isNear(Taken += MappingSize) &&
+  if (!KeepsLast && !isNear(Taken.fetch_add(MappingSize) + MappingSize) &&
       !__atomic_load_n(&Fold, __ATOMIC_RELAXED))
     return Stream.flush(LastTicks);
   const Critical Guard;
@@ -98,8 +98,9 @@ int keepWindow(StreamWriter &Stream, uint64_t LastTicks) {
     return Error ? Error : Stream.flush(LastTicks);
   if (isNeedless(Header))
     Stream.discard(LastTicks);
-  else if ((Error = KeepsLast ? putInRing(Stream, LastTicks)
-                              : Stream.flush(LastTicks)))
+  else
+    Error = KeepsLast ? putInRing(Stream, LastTicks) : Stream.flush(LastTicks);
+  if (Error)
     return Error;
   fold::Lane &Own = *Fold->laneOf(Header.Thread);
   Header.Preamble =

@@ -3,11 +3,13 @@
 #include "runtime/annotations/Annotations.h"
 #include "runtime/core/Process.h"
 
+#include <bit>
+
 #define NVTX_NO_IMPL
 #include <nvtx3/nvToolsExt.h>
 
-// NOLINTNEXTLINE(readability-identifier-naming): NVTX's name for it.
 extern "C" INSTR_EXPORT int
+// NOLINTNEXTLINE(readability-identifier-naming): NVTX's name for it.
 InitializeInjectionNvtx2(NvtxGetExportTableFunc_t GetTable);
 
 namespace instr::rt::nvtx {
@@ -23,7 +25,7 @@ uint32_t regionOf(const wchar_t *Name) {
   // As UTF-8, whatever the program's locale.
   char Text[512] = {};
   for (char *Out = Text; Name && *Name && Out + 5 < std::end(Text); ++Name) {
-    const auto Code = static_cast<uint32_t>(*Name);
+    const auto Code = std::bit_cast<uint32_t>(*Name);
     int More = Code < 0x80 ? 0 : Code < 0x800 ? 1 : Code < 0x10000 ? 2 : 3;
     *Out++ = static_cast<char>(More ? 0xff80 >> More | Code >> 6 * More : Code);
     while (More--)

@@ -65,7 +65,7 @@ public:
 
   void read(MPI_Group Group) {
     PMPI_Group_size(Group, &Count);
-    Numbers = static_cast<uint32_t *>(calloc(Count + 1, 3 * sizeof(int)));
+    Numbers = static_cast<uint32_t *>(calloc(Count + 1, 3 * sizeof(uint32_t)));
     if (!Numbers) {
       Count = 0;
       return stopRecording(ENOMEM);

@@ -11,7 +11,7 @@ target triple = "x86_64-pc-linux-gnu"
 $inline = comdat any
 
 ; CHECK-DAG: @__instr_function.0.0.plain = private externally_initialized global {{.*}} section "instr_functions_v1"
-; CHECK-DAG: @__instr_function.0.0.inline = linkonce_odr hidden {{.*}} comdat
+; CHECK-DAG: @__instr_function.2.0.inline = linkonce_odr hidden {{.*}} comdat
 ; CHECK-DAG: @__instr_function.0.2.stacked = private
 ; CHECK-DAG: @llvm.global_ctors = {{.*}} i32 1, ptr @__instr_register_v1.caller, ptr @__instr_register_v1.caller
 

@@ -23,7 +23,7 @@ function buildFlames(report) {
   /** @param {Row} row @param {number} left @param {number} width */
   function addFlame(row, left, width) {
     const frame = frameOf(row);
-    const flame = button(width > 0.015 ? shortName(frame.name) : '', () => {
+    const flame = button(width > 0.03 ? shortName(frame.name) : '', () => {
       focus = row;
       render();
       showDetails([{

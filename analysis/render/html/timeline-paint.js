@@ -232,7 +232,8 @@ class TimelinePainter {
     this.forEachVisible(calls, (at, x, width, filled) => {
       const id = calls.site[at], site = data.sites[id], count = calls.count[at];
       this.tints[id] = this.tints[id] || tintFor(site.name, site.state);
-      this.pen.globalAlpha = matches && !matches[id] ? 0.3 : 1;
+      const isFaded = matches && !matches[id];
+      this.pen.globalAlpha = isFaded ? 0.2 : 1;
       const height = Math.max(Math.round(full * filled), 3);
       this.box(this.tints[id], x, y, width - Number(width > 5), height);
       if (width < 26 || height < 13) return;
@@ -240,7 +241,10 @@ class TimelinePainter {
       const text = count === 1 ? name :
           calls.isMixed[at]    ? `${many} calls` :
                                  `${many} × ${name}`;
-      this.write('#10161f', text, x + 4, y + full / 2 + 0.5, width - 8);
+      this.pen.globalAlpha = 1;
+      this.write(
+          isFaded ? 'dim' : '#10161f', text, x + 4, y + full / 2 + 0.5,
+          width - 8);
     });
   }
 

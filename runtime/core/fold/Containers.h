@@ -11,23 +11,26 @@
 namespace instr::rt::fold {
 
 template <class T> class Array {
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): items may be pointers.
+  static constexpr size_t ItemSize = sizeof(T);
+
 public:
   /// Whether that many more now fit.
   bool reserve(size_t More) {
     if (Size + More <= Capacity)
       return true;
     const size_t Wanted =
-        std::bit_ceil(std::max((Size + More) * sizeof(T), size_t{4096}));
-    void *Grown = growMemory(Items, Bytes, Wanted);
+        std::bit_ceil(std::max((Size + More) * ItemSize, size_t{4096}));
+    void *Grown = growMemory(static_cast<void *>(Items), Bytes, Wanted);
     if (!Grown)
       return false;
     Items = static_cast<T *>(Grown);
     Bytes = Wanted;
-    Capacity = Wanted / sizeof(T);
+    Capacity = Wanted / ItemSize;
     return true;
   }
   void release() {
-    unmapMemory(Items, Bytes);
+    unmapMemory(static_cast<void *>(Items), Bytes);
     *this = {};
   }
 

@@ -47,14 +47,15 @@ int Folder::openNextLane(uint64_t Until) {
                   : nullptr;
   if (!New)
     return Error;
-  if ((New->IsMain = NextIndex++ == mainThreadIndex()))
+  New->IsMain = NextIndex++ == mainThreadIndex();
+  if (New->IsMain)
     New->Last = startClock().Ticks;
   return enqueue(*Lanes.push(New), Until);
 }
 
 int Folder::makeRoom(Lane &L) {
   // A call stack, or ranges that are resumed, take most.
-  constexpr size_t Margin = 2 * abi::DeepestStack + abi::MostOpenRanges;
+  constexpr size_t Margin = size_t{2} * abi::DeepestStack + abi::MostOpenRanges;
   if (!L.Stack.reserve(4) ||
       !L.Ranges.reserve(L.Event.Kind == EventKind::RangeBegin) ||
       !L.Teams.reserve(1) || !Teams.reserve() || !OpenTeams.reserve() ||
@@ -119,7 +120,7 @@ int Folder::sweep(uint64_t Until, uint64_t MostChunks) {
       Error = advance(L, Until);
       Error = Error ? Error : enqueue(L, Until);
       Chunks += L.ChunksRead - Before;
-    } else if (!(Error = makeRoom(L))) {
+    } else if (Error = makeRoom(L); !Error) {
       finish(L, std::max(L.Closed, L.Last));
       Lanes.erase(std::ranges::find(Lanes, &L));
       L.release();

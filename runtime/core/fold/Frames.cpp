@@ -33,8 +33,9 @@ void Folder::place(uint32_t Node) {
 /// Through the part of the thread's call stack that its recorded frames lack.
 uint32_t Folder::descendCallers(const Lane &L, uint32_t From) {
   uint32_t First = L.Stack.Size > 1 ? L.CallerCount : 0;
-  while (First && L.Callers[--First] != abi::RecordedCall)
-    ;
+  while (First)
+    if (L.Callers[--First] == abi::RecordedCall)
+      break;
   // New stacks turn up for as long as a program runs, but innermost
   // instructions run out.
   constexpr uint32_t MostWithStacks = 30000;

@@ -37,7 +37,8 @@ int Table::grow(size_t Wanted) {
     IsShared = Mapped >= 0;
     Memory = IsShared ? reinterpret_cast<void *>(Mapped) : nullptr;
   }
-  if (!Memory && !(Memory = growMemory(Header, Bytes, Size)))
+  Memory = Memory ? Memory : growMemory(Header, Bytes, Size);
+  if (!Memory)
     return ENOMEM;
   Header = static_cast<abi::TotalsHeader *>(Memory);
   Entries = reinterpret_cast<abi::Total *>(Header + 1);
