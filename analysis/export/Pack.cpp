@@ -79,7 +79,10 @@ packTrace(const std::filesystem::path &Path,
           },
           [&](const Process &, Spool<char> &Out) { Out.drain(Write); })
           .Faults;
-  WriteSection(SectionKind::End, "");
+  std::string Inherited;
+  for (const std::string &Fault : Stored.Faults)
+    putText(Inherited, Fault);
+  WriteSection(SectionKind::End, Inherited);
   for (std::string &Fault : Notes)
     Fault.insert(0, "the trace is damaged, and so is the pack: ");
   Notes.insert(Notes.end(), T.BinaryNotes.begin(), T.BinaryNotes.end());

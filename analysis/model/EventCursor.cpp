@@ -63,7 +63,9 @@ bool EventCursor::checkReferences() {
       E.Kind == EventKind::TaskCreate) {
     const bool OpensTeam =
         E.Kind == EventKind::Fork || E.Kind == EventKind::TeamBegin;
-    if (!isRegion(E[0]) ||
+    const bool IsOpenMP = OpensTeam || E.Kind == EventKind::TaskCreate ||
+                          E.Kind == EventKind::TaskBegin;
+    if (!isRegion(E[0]) || (IsOpenMP && !P.UsesOpenMP) ||
         (OpensTeam && T.Sites[P.Sites[E[0]]].EndBarrier == None))
       return stop("has events of a region that is not defined");
   }

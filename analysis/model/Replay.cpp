@@ -107,9 +107,26 @@ bool ReplayBase::isOrphan(const abi::Event &E, Time Now) {
   return true;
 }
 
+bool ReplayBase::refusesDepth(Lane &L, uint64_t More) {
+  Implied += std::min(More, DeepestFrames);
+  const bool OfTasks = L.Tasks.size() > DeepestTasks;
+  if (!OfTasks && (!More || Implied < DeepestFrames) &&
+      L.Depth + More < DeepestFrames)
+    return false;
+  L.Events.stop(fmt::format("is refused: its {} nest more than {} deep",
+                            OfTasks ? "parallel regions and tasks" : "calls",
+                            OfTasks ? DeepestTasks : DeepestFrames));
+  return true;
+}
+
 void ReplayBase::apply(Lane &L, const abi::Event &E, Time Now) {
+  // Frames of a recursion that was too deep for a preamble.
+  const uint64_t More =
+      E.Kind == EventKind::Resume ? E[abi::field::Resume::More] : 0;
   switch (abi::eventInfo(E.Kind).Effect) {
   case abi::StackEffect::Push:
+    if (refusesDepth(L, More))
+      return;
     if (E.Kind == EventKind::Fork) {
       fork(L, E, Now);
     } else if (E.Kind == EventKind::TeamBegin) {
@@ -119,14 +136,6 @@ void ReplayBase::apply(Lane &L, const abi::Event &E, Time Now) {
       push(Visit, L, Part.Origin, P.Sites[E[0]], Kind::Task, Part.IsFirstPart,
            Now);
     } else {
-      // Those of a recursion that was too deep for a preamble.
-      const uint64_t More =
-          E.Kind == EventKind::Resume ? E[abi::field::Resume::More] : 0;
-      if (More > DeepestFrames || L.Stack.size() + More > DeepestFrames) {
-        L.Events.stop(fmt::format(
-            "is refused: its calls nest more than {} deep", DeepestFrames));
-        return;
-      }
       L.Depth += More;
       for (uint64_t I = 0; I <= More; ++I)
         push(Visit, L, L.Stack.back(), P.Sites[E[0]], Kinds[E[0]],

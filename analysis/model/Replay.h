@@ -25,8 +25,9 @@ protected:
   ReplayBase(const Trace &T, const Process &P, Visitor &Visit);
   ~ReplayBase() = default;
 
-  /// Of one thread.
-  static constexpr uint64_t DeepestFrames = 1 << 23;
+  /// Of one thread. A parallel region or a task takes far more memory than a
+  /// function does.
+  static constexpr uint64_t DeepestFrames = 1 << 21, DeepestTasks = 1 << 17;
   using Kind = Frame::Kind;
   using EventKind = abi::EventKind;
 
@@ -95,6 +96,7 @@ private:
   bool mustWait(const Turn &Mine);
   void takeTurn(const Thread &Of);
   void apply(Lane &L, const abi::Event &E, Time Now);
+  bool refusesDepth(Lane &L, uint64_t More);
   bool isOrphan(const abi::Event &E, Time Now);
   std::shared_ptr<Team> createTeam(uint64_t Region, Time Now);
   void fork(Lane &L, const abi::Event &E, Time Now);
@@ -126,6 +128,8 @@ private:
   /// By the runtime's id.
   std::unordered_map<uint64_t, std::shared_ptr<Team>> Open;
   uint64_t TeamCount = 0;
+  /// Frames that no record of their own has opened.
+  uint64_t Implied = 0;
   /// Of `Process::Orphans`, those that are yet to come.
   std::map<std::pair<Envelope, bool>, uint64_t> Orphans;
   /// What becomes of tasks that a team leaves behind.

@@ -115,8 +115,7 @@ Trace unifyDefinitions(const TraceFiles &Stored, SymbolAnswers &Binaries) {
   Trace T;
   T.Folder = Stored.Path;
   T.Run = Stored.Run;
-  if (!Stored.Fault.empty())
-    T.Faults.push_back(Stored.Fault);
+  T.Faults = Stored.Faults;
   if (!Stored.Symbols.empty() && !Binaries.load(Stored.Symbols))
     T.Faults.emplace_back("the pack's symbols are damaged");
   RegionUnifier Regions(T, Binaries);
@@ -149,6 +148,12 @@ Trace unifyDefinitions(const TraceFiles &Stored, SymbolAnswers &Binaries) {
     Facts.back().SeenAt = SeenAt;
     Process &P = T.Processes.emplace_back(describeProcess(Files, Def));
     P.StoredAs = Index;
+    // No replay of the kept events opens a thread that began after them.
+    for (size_t I = P.Threads.size(); P.Folded && I < P.Folded->Tail.size();
+         ++I)
+      if (const StreamSnapshot &Late = P.Folded->Tail[I].Stream;
+          !Late.Fault.empty())
+        T.Faults.push_back(T.describeFault(Late.Path, Late.Fault));
     Regions.add(Files, P);
     Regions.addDevices(Files, P);
     Regions.addPoints(Files, P);

@@ -1,5 +1,6 @@
 // Numbers the processes and matches their communicators.
 #include "analysis/model/Unify.h"
+#include "analysis/reader/Error.h"
 
 #include <algorithm>
 #include <numeric>
@@ -12,6 +13,10 @@ namespace {
 using abi::CommKind;
 using abi::CommOrigin;
 using Comm = ProcessFacts::Comm;
+
+/// Ranks that are not in the trace take memory, though no file stands for them;
+/// and so do their places in worlds, windows and files.
+constexpr uint64_t MostAbsentRanks = 1 << 16, MostAbsentMembers = 1 << 24;
 
 /// One start of an MPI program.
 struct MpiJob {
@@ -34,8 +39,12 @@ std::vector<uint32_t> ranksOf(const MpiJob &J) {
 /// children.
 class CommUnifier {
 public:
-  CommUnifier(Trace &Into, std::vector<MpiJob> &Jobs)
-      : Into(Into), Jobs(Jobs) {}
+  CommUnifier(Trace &Into, std::vector<MpiJob> &Jobs,
+              const std::vector<ProcessFacts> &Facts)
+      : Into(Into), Jobs(Jobs) {
+    for (const ProcessFacts &Each : Facts)
+      Room += Each.Comms.size();
+  }
 
   void add(Process &P, const ProcessFacts &Facts, const MpiJob &Of) {
     std::map<uint32_t, uint32_t> Foreign;
@@ -88,9 +97,9 @@ public:
       const auto [Found, IsNew] =
           Ids.try_emplace(std::move(Identity), Into.Comms.size());
       if (IsNew && C.Shape == CommKind::World)
-        C.Members = ranksOf(Of);
+        C.Members = implied(ranksOf(Of));
       if (IsNew && IsOver && C.Members.empty())
-        C.Members = Into.Comms[C.Parent].Members;
+        C.Members = implied(Into.Comms[C.Parent].Members);
       if (IsNew)
         Into.Comms.push_back(std::move(C));
       if (!Def.Name.empty())
@@ -102,6 +111,17 @@ public:
 private:
   using Key = std::tuple<uint32_t, CommKind, uint32_t, uint32_t,
                          std::vector<uint32_t>, std::vector<uint32_t>>;
+
+  /// Members that no definition lists. Each that is in the trace has brought a
+  /// definition of its own.
+  std::vector<uint32_t> implied(std::vector<uint32_t> Members) {
+    if (Members.size() > Room)
+      throw Error("'{}' is refused: its windows and files have more than {} "
+                  "members that are not in it",
+                  Into.Folder.string(), MostAbsentMembers);
+    Room -= Members.size();
+    return Members;
+  }
 
   /// MPI does not name the job that it spawns. Both sides finish the spawn
   /// together, so it is the one of the right shape that did so nearest in time.
@@ -124,6 +144,7 @@ private:
 
   Trace &Into;
   std::vector<MpiJob> &Jobs;
+  uint64_t Room = MostAbsentMembers;
   std::map<Key, uint32_t> Ids;
   std::map<std::pair<std::vector<uint32_t>, uint32_t>, MpiJob *> Spawns;
 };
@@ -151,6 +172,9 @@ void assignRanks(Trace &T, const std::vector<ProcessFacts> &Facts) {
     if (Of == Jobs.end()) {
       Of = Jobs.insert(Of, {F.Job, F.WorldSize, T.MpiRanks, {}, 0, 0, {}});
       T.MpiRanks += F.WorldSize;
+      if (T.MpiRanks > Facts.size() + MostAbsentRanks)
+        throw Error("'{}' is refused: more than {} of its ranks are not in it",
+                    T.Folder.string(), MostAbsentRanks);
     }
     Of->Seen.insert(F.WorldRank);
     Process &P = T.Processes[I];
@@ -163,7 +187,7 @@ void assignRanks(Trace &T, const std::vector<ProcessFacts> &Facts) {
         Of->ParentCount = Def.RemoteMembers.size();
       }
   }
-  CommUnifier Comms(T, Jobs);
+  CommUnifier Comms(T, Jobs, Facts);
   for (const size_t I : ByStart)
     if (T.Processes[I].UsesMpi)
       Comms.add(T.Processes[I], Facts[I], Jobs[JobOf[I]]);

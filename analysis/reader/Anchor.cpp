@@ -2,9 +2,12 @@
 
 #include "abi/Stream.h"
 #include "analysis/reader/Error.h"
+#include "analysis/reader/InputFile.h"
 
+#include <algorithm>
 #include <chrono>
 #include <fstream>
+#include <sstream>
 
 namespace fs = std::filesystem;
 
@@ -48,6 +51,33 @@ void checkFolder(const fs::path &Trace) {
         Trace.string());
 }
 
+bool hasProcess(const fs::path &Trace) {
+  std::error_code Ignored;
+  return std::ranges::any_of(
+      fs::directory_iterator(Trace, Ignored), [&](const fs::path &Entry) {
+        return Entry.filename().string().starts_with(abi::ProcessPrefix) &&
+               fs::exists(Entry / abi::DefinitionsFile, Ignored);
+      });
+}
+
+/// Also if it is cut short within its first word.
+bool isAnchor(std::string_view Text) {
+  const std::string Start = fmt::format("{} ", abi::AnchorMagic);
+  return Start.starts_with(Text.substr(0, Start.size()));
+}
+
+std::string readText(const InputFile &In, std::string &Fault) {
+  constexpr uint64_t LargestText = 8 << 20;
+  const uint64_t Size = In.size();
+  Fault = Size > LargestText
+              ? fmt::format("is refused: it has more than {} MiB",
+                            LargestText >> 20)
+              : In.fault();
+  std::string Text(Fault.empty() ? Size : 0, 0);
+  Text.resize(In.read(0, Text.data(), Text.size()));
+  return Text;
+}
+
 } // namespace
 
 std::string formatAnchor(const Anchor &A) {
@@ -63,16 +93,30 @@ std::string formatAnchor(const Anchor &A) {
 }
 
 Anchor readAnchor(const fs::path &Trace) {
+  std::string Fault;
+  Anchor Run = readAnchor(Trace, Fault);
+  if (!Fault.empty())
+    throw Error("'{}' is damaged: its file '{}' {}", Trace.string(),
+                abi::AnchorFile, Fault);
+  return Run;
+}
+
+Anchor readAnchor(const fs::path &Trace, std::string &Fault) {
   checkFolder(Trace);
   const std::string Name = Trace.string();
-  std::ifstream In(Trace / abi::AnchorFile);
-  if (!In && errno == ENOENT)
-    throw Error("'{}' is not an instr trace: it has no file '{}'", Name,
-                abi::AnchorFile);
-  if (!In)
-    throw Error("cannot read '{}/{}': {}", Name, abi::AnchorFile,
-                strerror(errno));
-  return parseAnchor(In, Name);
+  const InputFile In(Trace / abi::AnchorFile);
+  const std::string Text = readText(In, Fault);
+  if (Fault.empty() && isAnchor(Text))
+    return parseAnchor(Text, Name, Fault);
+  const bool IsForeign = Fault.empty();
+  if (IsForeign)
+    Fault = "is something else";
+  if (hasProcess(Trace))
+    return {};
+  if (IsForeign || In.isMissing())
+    throw Error("'{}' is not an instr trace: its file '{}' {}", Name,
+                abi::AnchorFile, Fault);
+  throw Error("'{}/{}' {}", Name, abi::AnchorFile, Fault);
 }
 
 void checkVersion(const std::string &Name, uint64_t Version) {
@@ -83,23 +127,19 @@ void checkVersion(const std::string &Name, uint64_t Version) {
                 Name, Version, abi::FormatVersion);
 }
 
-Anchor parseAnchor(std::istream &In, const std::string &Name) {
-  const std::string Expected = fmt::format("{} ", abi::AnchorMagic);
-  std::string Start(Expected.size(), 0);
-  Start.resize(In.read(Start.data(), std::ssize(Start)).gcount());
-  if (!Expected.starts_with(Start))
-    throw Error("'{}' is not an instr trace: its file '{}' is something else",
-                Name, abi::AnchorFile);
-  if (uint64_t Version = 0; In >> Version)
-    checkVersion(Name, Version);
-
+Anchor parseAnchor(std::string_view Text, const std::string &Name,
+                   std::string &Fault) {
   Anchor A;
-  for (std::string Line; std::getline(In, Line);) {
+  for (size_t End = 0; (End = Text.find('\n')) != Text.npos;
+       Text.remove_prefix(End + 1)) {
+    const std::string_view Line = Text.substr(0, End);
     const size_t Space = std::min(Line.find(' '), Line.size());
-    const std::string Key = Line.substr(0, Space);
-    const std::string Value = unescape(
-        std::string_view(Line).substr(std::min(Space + 1, Line.size())));
-    if (Key == "release")
+    const std::string_view Key = Line.substr(0, Space);
+    const std::string Value =
+        unescape(Line.substr(std::min(Space + 1, Line.size())));
+    if (Key == abi::AnchorMagic)
+      checkVersion(Name, strtoull(Value.c_str(), nullptr, 10));
+    else if (Key == "release")
       A.Release = Value;
     else if (Key == "started")
       A.Started = strtoull(Value.c_str(), nullptr, 10);
@@ -116,9 +156,8 @@ Anchor parseAnchor(std::istream &In, const std::string &Name) {
     else if (Key == "end")
       return A;
   }
-  throw Error(
-      "'{}' is damaged: its file '{}' is truncated; copy the trace again", Name,
-      abi::AnchorFile);
+  Fault = "is truncated";
+  return A;
 }
 
 std::string formatOutcome(const Outcome &O) {
@@ -126,12 +165,18 @@ std::string formatOutcome(const Outcome &O) {
                      O.BootId.empty() ? "-" : O.BootId);
 }
 
-std::vector<Outcome> readOutcomes(const fs::path &Trace) {
-  std::ifstream In(Trace / abi::OutcomeFile);
-  return parseOutcomes(In);
+std::vector<Outcome> readOutcomes(const fs::path &Trace, std::string &Fault) {
+  const InputFile In(Trace / abi::OutcomeFile);
+  if (In.isMissing())
+    return {};
+  const std::string Text = readText(In, Fault);
+  if (!Text.empty() && !Text.ends_with('\n'))
+    Fault = "is truncated";
+  return parseOutcomes(Text.substr(0, Text.rfind('\n') + 1));
 }
 
-std::vector<Outcome> parseOutcomes(std::istream &In) {
+std::vector<Outcome> parseOutcomes(const std::string &Text) {
+  std::istringstream In(Text);
   std::vector<Outcome> All;
   for (Outcome O; In >> O.Pid >> O.Nanoseconds >> O.WaitStatus >> O.BootId;)
     All.push_back(O);

@@ -6,7 +6,6 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <iosfwd>
 #include <string>
 #include <vector>
 
@@ -24,9 +23,13 @@ struct Anchor {
 };
 
 std::string formatAnchor(const Anchor &A);
-/// Throws an `Error` that says why `Trace` is not one that can be read.
+/// Throws an `Error` that says why `Trace` is not one with a whole anchor.
 Anchor readAnchor(const std::filesystem::path &Trace);
-Anchor parseAnchor(std::istream &In, const std::string &Name);
+/// These give what is intact, and set `Fault` to the end of a sentence about
+/// the file. They throw only for what is no trace, or is too new.
+Anchor readAnchor(const std::filesystem::path &Trace, std::string &Fault);
+Anchor parseAnchor(std::string_view Text, const std::string &Name,
+                   std::string &Fault);
 /// Throws an `Error` if that is a later format than this release reads.
 void checkVersion(const std::string &Name, uint64_t Version);
 
@@ -40,8 +43,10 @@ struct Outcome {
 };
 
 std::string formatOutcome(const Outcome &O);
-std::vector<Outcome> readOutcomes(const std::filesystem::path &Trace);
-std::vector<Outcome> parseOutcomes(std::istream &In);
+/// `Fault` is as for the anchor. A trace need not have this file.
+std::vector<Outcome> readOutcomes(const std::filesystem::path &Trace,
+                                  std::string &Fault);
+std::vector<Outcome> parseOutcomes(const std::string &Text);
 
 /// Identifies this host's clock; "" if unknown.
 std::string currentBootId();

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <utility>
 
 namespace instr {
 
@@ -15,7 +16,14 @@ public:
   // Without O_NONBLOCK a FIFO in the place of a file would hang the reader.
   explicit InputFile(const std::filesystem::path &Path)
       : Descriptor(open(Path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)),
-        Errno(Descriptor < 0 ? errno : 0) {}
+        Errno(Descriptor < 0 ? errno : 0) {
+    // A device may never end, or never give the same bytes twice.
+    if (struct stat Status{};
+        !Errno && fstat(Descriptor, &Status) == 0 && !S_ISREG(Status.st_mode)) {
+      close(std::exchange(Descriptor, -1));
+      Errno = NotPlain;
+    }
+  }
   InputFile(const InputFile &) = delete;
   InputFile &operator=(const InputFile &) = delete;
   ~InputFile() {
@@ -25,11 +33,13 @@ public:
 
   /// Why it is not open, as the end of a sentence about it; or "".
   std::string fault() const {
-    return !Errno ? ""
+    return !Errno              ? ""
+           : Errno == NotPlain ? "is no plain file"
            : Errno == ENOENT
                ? "is missing"
                : std::string("cannot be read: ") + strerror(Errno);
   }
+  bool isMissing() const { return Errno == ENOENT; }
   uint64_t size() const {
     struct stat Status{};
     fstat(Descriptor, &Status);
@@ -49,7 +59,8 @@ public:
   }
 
 private:
-  const int Descriptor, Errno;
+  static constexpr int NotPlain = -1;
+  int Descriptor, Errno;
 };
 
 } // namespace instr

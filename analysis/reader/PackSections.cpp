@@ -17,6 +17,25 @@ uint32_t largestSection(SectionKind Kind) {
                                         : 8 << 20;
 }
 
+bool hasEvents(SectionKind Kind) {
+  return Kind == SectionKind::Chunks || Kind == SectionKind::Window;
+}
+
+/// With its header. So a small file cannot make a reader take much memory.
+size_t leastStored(SectionKind Kind, size_t Size) {
+  return Size / (hasEvents(Kind) ? 64 : 16);
+}
+
+/// Appends a frame that zstd skips.
+void padTo(std::string &Section, size_t Least) {
+  if (Section.size() >= Least)
+    return;
+  const uint32_t Frame[] = {ZSTD_MAGIC_SKIPPABLE_START,
+                            static_cast<uint32_t>(Least - Section.size())};
+  Section.append(reinterpret_cast<const char *>(Frame), sizeof Frame)
+      .append(Frame[1], 0);
+}
+
 } // namespace
 
 std::string makeSection(SectionKind Kind, uint32_t Process, uint32_t Thread,
@@ -31,11 +50,10 @@ std::string makeSection(SectionKind Kind, uint32_t Process, uint32_t Thread,
   thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)>
       Context(ZSTD_createCCtx(), ZSTD_freeCCtx);
   ZSTD_CCtx_reset(Context.get(), ZSTD_reset_session_only);
-  // Times are noise, in which a short match costs more than it saves.
-  const bool HasEvents =
-      Kind == SectionKind::Chunks || Kind == SectionKind::Window;
   ZSTD_CCtx_setParameter(Context.get(), ZSTD_c_compressionLevel, 5);
-  ZSTD_CCtx_setParameter(Context.get(), ZSTD_c_minMatch, HasEvents ? 7 : 0);
+  // Times are noise, in which a short match costs more than it saves.
+  ZSTD_CCtx_setParameter(Context.get(), ZSTD_c_minMatch,
+                         hasEvents(Kind) ? 7 : 0);
   ZSTD_CCtx_setParameter(Context.get(), ZSTD_c_checksumFlag, 1);
   ZSTD_CCtx_setPledgedSrcSize(Context.get(), Size);
   std::string Section(
@@ -48,11 +66,13 @@ std::string makeSection(SectionKind Kind, uint32_t Process, uint32_t Thread,
             &Part == &Parts.back() ? ZSTD_e_end : ZSTD_e_flush))
       throw Error("zstd has failed: {}", ZSTD_getErrorName(Left));
   }
-  const SectionHeader Header{Kind, Process, Thread,
-                             static_cast<uint32_t>(Out.pos - sizeof Header),
-                             static_cast<uint32_t>(Size)};
-  memcpy(Section.data(), &Header, sizeof Header);
   Section.resize(Out.pos);
+  padTo(Section, leastStored(Kind, Size));
+  const SectionHeader Header{
+      Kind, Process, Thread,
+      static_cast<uint32_t>(Section.size() - sizeof Header),
+      static_cast<uint32_t>(Size)};
+  memcpy(Section.data(), &Header, sizeof Header);
   return Section;
 }
 
@@ -61,7 +81,8 @@ std::optional<std::string> readSection(const InputFile &In, uint64_t Offset) {
   if (!In.readWhole(Offset, Header) ||
       Header.Size > largestSection(Header.Kind) ||
       Header.StoredSize > In.size() - Offset ||
-      Header.StoredSize > 2 * largestSection(Header.Kind))
+      Header.StoredSize > largestSection(Header.Kind) + (4 << 20) ||
+      sizeof Header + Header.StoredSize < leastStored(Header.Kind, Header.Size))
     return std::nullopt;
   std::string Stored(Header.StoredSize, 0);
   Stored.resize(In.read(Offset + sizeof Header, Stored.data(), Stored.size()));

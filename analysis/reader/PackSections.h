@@ -22,7 +22,7 @@ enum class SectionKind : uint32_t {
   End = 7
 };
 
-/// One zstd frame follows it.
+/// One zstd frame follows it, and perhaps one of padding.
 struct SectionHeader {
   SectionKind Kind;
   /// Counts the `Process` sections from 0.
@@ -33,7 +33,7 @@ struct SectionHeader {
 /// The header and the frame. Each part gets codes of its own.
 std::string makeSection(SectionKind Kind, uint32_t Process, uint32_t Thread,
                         std::span<const std::string> Parts);
-/// Nothing if it is cut short, damaged or too large.
+/// Nothing if it is cut short, damaged, too large or compressed too well.
 std::optional<std::string> readSection(const InputFile &In, uint64_t Offset);
 
 /// A section's fields are numbers, as varints, and texts behind their lengths.

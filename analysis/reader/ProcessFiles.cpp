@@ -143,8 +143,16 @@ bool addDefinition(ProcessFiles &P, uint64_t Kind, FieldReader In) {
                   [&](const auto &N) { return N.Index < P.Threads.size(); });
   case DefinitionKind::Folding:
     return Set(P.Folding);
-  case DefinitionKind::Counters:
-    return Set(P.Counters);
+  case DefinitionKind::Counters: {
+    // The names become headings and keys, which are shown as they are.
+    const auto Def = In.read<abi::CountersDef>();
+    if (In.failed() || std::ranges::any_of(Def.Names, [](unsigned char C) {
+          return C < ' ' || C > '~' || C == '"' || C == ';';
+        }))
+      return false;
+    P.Counters = Def;
+    return true;
+  }
   case DefinitionKind::Omission:
     return Append(P.Omissions, [](const auto &) { return true; });
   }
@@ -184,6 +192,8 @@ void findInRing(const fs::path &Ring, ProcessFiles &P) {
   if (P.Exit && At != P.RingSize)
     P.RingFault = fmt::format("is truncated or damaged at byte {}",
                               std::min(At, P.RingSize));
+  // A ring drops nothing before it has two slots.
+  const bool CanDrop = Slots.size() >= 2;
   for (auto &[Index, S] : P.Streams) {
     const uint64_t Size = sizeof Copy + S.Header.WindowSize;
     if (!S.Fault.empty())
@@ -204,6 +214,8 @@ void findInRing(const fs::path &Ring, ProcessFiles &P) {
       S.KeptFromTicks = 0;
     else if (!In.fault().empty())
       P.RingFault = In.fault();
+    else if (!CanDrop && P.RingFault.empty())
+      P.RingFault = fmt::format("is truncated at byte {}", P.RingSize);
   }
 }
 

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <climits>
-#include <sstream>
 
 namespace fs = std::filesystem;
 
@@ -70,6 +69,11 @@ ProcessFiles unpackProcess(const fs::path &Pack, const PackedProcess &Of) {
   return Damaged;
 }
 
+void addFault(TraceFiles &Files, const char *File, const std::string &Fault) {
+  if (!Fault.empty())
+    Files.Faults.push_back(fmt::format("'{}' {}", File, Fault));
+}
+
 void openPack(const InputFile &In, TraceFiles &Files) {
   const std::string Name = Files.Path.string();
   uint32_t Version = 0;
@@ -92,18 +96,24 @@ void openPack(const InputFile &In, TraceFiles &Files) {
     } else if (std::optional<std::string> Bytes = readSection(In, At); !Bytes) {
       break;
     } else if (Next.Kind == SectionKind::Outcomes) {
-      std::istringstream Lines(*Bytes);
-      Files.Outcomes = parseOutcomes(Lines);
+      Files.Outcomes = parseOutcomes(*Bytes);
     } else {
       (Next.Kind == SectionKind::Anchor ? AnchorText : Files.Symbols) =
           std::move(*Bytes);
     }
   }
-  if (Next.Kind != SectionKind::End || !readSection(In, At))
-    Files.Fault = fmt::format("the pack is damaged or cut short at byte {}",
-                              std::min(At, Files.PackSize));
-  std::istringstream Lines(AnchorText);
-  Files.Run = parseAnchor(Lines, Name);
+  const std::optional<std::string> Last =
+      Next.Kind == SectionKind::End ? readSection(In, At) : std::nullopt;
+  if (!Last)
+    Files.Faults.push_back(
+        fmt::format("the pack is damaged or cut short at byte {}",
+                    std::min(At, Files.PackSize)));
+  else
+    for (SectionReader Inherited(*Last); !Inherited.empty();)
+      Files.Faults.emplace_back(Inherited.text());
+  std::string Fault;
+  Files.Run = parseAnchor(AnchorText, Name, Fault);
+  addFault(Files, abi::AnchorFile, Fault);
   Files.Processes = Processes->size();
   Files.Read = [Pack = Files.Path, Processes](size_t Index) {
     return unpackProcess(Pack, (*Processes)[Index]);
@@ -135,13 +145,17 @@ TraceFiles openTraceFiles(const fs::path &Path) {
   TraceFiles Files;
   Files.Path = Path;
   std::string Start(PackMagic.size(), 0);
-  if (const InputFile In(Path);
-      In.read(0, Start.data(), Start.size()) && Start == PackMagic) {
+  const InputFile In(Path);
+  Start.resize(In.read(0, Start.data(), Start.size()));
+  if (!Start.empty() && PackMagic.starts_with(Start)) {
     openPack(In, Files);
     return Files;
   }
-  Files.Run = readAnchor(Path);
-  Files.Outcomes = readOutcomes(Path);
+  std::string AnchorFault, OutcomeFault;
+  Files.Run = readAnchor(Path, AnchorFault);
+  Files.Outcomes = readOutcomes(Path, OutcomeFault);
+  addFault(Files, abi::AnchorFile, AnchorFault);
+  addFault(Files, abi::OutcomeFile, OutcomeFault);
   std::vector<fs::path> Found;
   std::error_code Failure;
   for (const fs::directory_entry &Entry : fs::directory_iterator(Path, Failure))

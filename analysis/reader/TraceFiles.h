@@ -17,10 +17,11 @@ struct TraceFiles {
   /// much memory.
   size_t Processes = 0;
   std::function<ProcessFiles(size_t Index)> Read;
-  /// Only of a pack: its size; what was found in the binaries; and, as a
-  /// sentence, what is wrong with it.
+  /// As sentences: what is wrong with it outside its processes.
+  std::vector<std::string> Faults;
+  /// Only of a pack: its size, and what was found in the binaries.
   uint64_t PackSize = 0;
-  std::string Symbols, Fault;
+  std::string Symbols;
 };
 
 /// Throws an `Error` if there is no trace at `Path`.
