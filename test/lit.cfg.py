@@ -16,7 +16,7 @@ config.name = "instr"
 config.test_source_root = str(source)
 config.test_exec_root = str(build / "test")
 config.suffixes = [".c", ".cpp", ".cu", ".f90", ".F90", ".ll", ".test"]
-config.excludes = ["Inputs", "aarch64", "device", "tools", "unit"]
+config.excludes = ["Inputs", "aarch64", "device", "fuzz", "tools", "unit"]
 # Each test starts in an empty folder of its own.
 config.test_format = lit.formats.ShTest(
     execute_external=True, preamble_commands=["rm -rf %t && mkdir -p %t && cd %t"]

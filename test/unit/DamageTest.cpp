@@ -6,6 +6,7 @@
 #include "analysis/render/Render.h"
 #include "analysis/views/Views.h"
 #include "driver/support/System.h"
+#include "test/fuzz/Readers.h"
 #include "test/unit/TraceBuilder.h"
 
 #include <fcntl.h>
@@ -80,6 +81,65 @@ TEST(Damage, AChangedByteIsFoundOrChangesNoCount) {
     EXPECT_TRUE(readEveryWay(T) || Run.Events == 36 ||
                 !Run.endingNotes().empty());
   });
+}
+
+TEST(Damage, TeamsAndTasksNeedOpenMPsRegions) {
+  for (const EventKind Kind : {EventKind::Fork, EventKind::TeamBegin,
+                               EventKind::TaskCreate, EventKind::TaskBegin}) {
+    TraceBuilder B;
+    // Its region is taken for this one, which has the same name and role.
+    B.process().region("GOMP_parallel", abi::Paradigm::OpenMP,
+                       abi::Role::Parallel);
+    ProcessBuilder &P = B.process();
+    P.region("GOMP_parallel", abi::Paradigm::User, abi::Role::Parallel);
+    P.thread().event(1, Kind, {1, 1});
+    const Trace T = B.write();
+    EXPECT_EQ(buildProfile(T, {}).Run.Faults.size(), 1U);
+    for (const fuzz::Reader &Each : fuzz::allReaders())
+      EXPECT_NO_THROW(Each.Read(T)) << Each.Name;
+  }
+}
+
+TEST(Damage, NoNameSteersATerminalOrASpreadsheet) {
+  const auto WriteWith = [](TraceBuilder &B, const std::string &Name) {
+    ProcessBuilder &P = B.process();
+    P.rank(0, 1);
+    P.define(abi::CommNameDef{1, Name});
+    P.define(abi::OmissionDef{Name});
+    P.define(abi::DeviceStatusDef{1, Name});
+    P.define(abi::ModuleDef{1, Name, Name});
+    P.define(abi::LocationDef{1, 1, 64});
+    ThreadBuilder &Main = P.thread();
+    P.define(abi::ThreadNameDef{0, Name});
+    using enum abi::Role;
+    uint32_t Id = 0;
+    for (const auto &[Model, Purpose] :
+         {std::pair(abi::Paradigm::User, Function),
+          {abi::Paradigm::User, Value},
+          {abi::Paradigm::Mpi, PointToPoint},
+          {abi::Paradigm::OpenMP, Loop},
+          {abi::Paradigm::Cuda, Kernel},
+          {abi::Paradigm::Threads, LockWait}}) {
+      P.define(
+          abi::RegionDef{++Id, Model, Purpose, 1, 0, 7, 7, Name, Name, Name});
+      P.define(abi::DeviceWorkDef{0, 0, Id, Id});
+      const Time Now = Id * Time{1000000};
+      Main.enter(Now, Id)
+          .event(Now, EventKind::Value, {Id, 0})
+          .event(Now, EventKind::Stack, {0, 1})
+          .event(Now, EventKind::Sample, {0, 100})
+          .event(Now, EventKind::Send, {1, 0, 0, 8});
+    }
+    P.define(abi::CountersDef{Name});
+    return B.write();
+  };
+  for (const char *Name :
+       {"\x1b[2J\r\x7f\xc2\x9b", "=1+1", " +a,@b", "\"-c\n=d"}) {
+    TraceBuilder B;
+    const Trace T = WriteWith(B, Name);
+    for (const fuzz::Reader &Each : fuzz::allReaders())
+      EXPECT_NO_THROW(Each.Read(T)) << Each.Name << ' ' << Name;
+  }
 }
 
 TEST(Damage, RandomRecordsInAnyOrderStayNested) {
