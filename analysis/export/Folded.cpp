@@ -13,7 +13,7 @@ namespace {
 
 /// The tree has a row for each site, and the format only names.
 struct FoldedPath {
-  int64_t Own = 0;
+  Time Total = 0, InCallees = 0;
   std::map<std::string, size_t> Callees;
 };
 
@@ -30,10 +30,9 @@ std::vector<FoldedPath> foldByName(const Table &Tree) {
     Stack.push_back(
         Paths[Caller].Callees.try_emplace(Name, Paths.size()).first->second);
     Paths.resize(std::max(Paths.size(), Stack.back() + 1));
-    const int64_t Spent =
-        std::llround(std::get<double>(Each.Cells[TimeAt]) * 1e9);
-    Paths[Stack.back()].Own += Spent;
-    Paths[Caller].Own -= Spent;
+    const Time Spent = std::llround(std::get<double>(Each.Cells[TimeAt]) * 1e9);
+    Paths[Stack.back()].Total += Spent;
+    Paths[Caller].InCallees += Spent;
   }
   return Paths;
 }
@@ -50,8 +49,9 @@ Survey exportFolded(const Trace &T, const Selection &Only, FILE *Out) {
   while (!Left.empty() && Crew::leads()) {
     const auto [At, Text] = std::move(Left.back());
     Left.pop_back();
-    if (Paths[At].Own > 0)
-      fputs(fmt::format("{} {}\n", Text, Paths[At].Own).c_str(), Out);
+    if (const FoldedPath &Own = Paths[At]; Own.Total > Own.InCallees)
+      fputs(fmt::format("{} {}\n", Text, Own.Total - Own.InCallees).c_str(),
+            Out);
     const auto &Callees = Paths[At].Callees;
     for (auto Next = Callees.rbegin(); Next != Callees.rend(); ++Next)
       Left.emplace_back(Next->second,
