@@ -205,8 +205,7 @@ int doctorCommand(const Words &Given) {
        "invariant TSC");
   const Captured Counters =
       capture({runtimeLibrary().parent_path() / "instr-counters"});
-  show(Counters.Succeeded && Counters.Text.find(' ') != std::string::npos,
-       "PAPI",
+  show(Counters.Succeeded, "PAPI",
        fs::exists(runtimeLibrary().parent_path() / "instr-counters")
            ? shortenText(Counters.Text, 200)
            : "instr was built without it",

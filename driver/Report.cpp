@@ -104,6 +104,7 @@ int reportCommand(const Words &Given) {
   Words Operands = parseArguments(S, Given);
   const View &V = takeView(Operands);
   const bool IsHtml = To.isHtml();
+  Request.TraceName = Operands.empty() ? "" : Operands[0];
   Request.Top =
       To.top(V.TextRows, /*Always=*/!IsHtml && &V == &allViews().front());
 

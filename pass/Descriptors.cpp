@@ -36,11 +36,19 @@ const DILocation *firstLocation(const Function &F) {
   return nullptr;
 }
 
+/// The user's call of a template or an inline function of CUDA's headers.
+const DILocation *outsideCuda(const DILocation *At) {
+  while (At->getInlinedAt() &&
+         sys::path::filename(At->getFilename()).starts_with("cuda_runtime"))
+    At = At->getInlinedAt();
+  return At;
+}
+
 /// flang gives some calls of the OpenMP runtime no position of their own.
 const DILocation *locationOf(const Instruction &Call) {
   for (const Instruction *I = &Call; I; I = I->getNextNode())
     if (const DILocation *At = I->getDebugLoc(); At && At->getLine())
-      return At;
+      return outsideCuda(At);
   return firstLocation(*Call.getFunction());
 }
 

@@ -36,8 +36,10 @@ public:
       chargeIfDue(S, Parent, Now);
     else
       enterOther(S, F, Now);
-    if (F.Is != Frame::Kind::Plain || Parent.Site == None ||
-        !T.Sites[F.Site].IsSystem)
+    if (Parent.Site == None ||
+        (F.Is == Frame::Kind::Plain
+             ? !T.Sites[F.Site].IsSystem
+             : T.regionOf(F.Site).Purpose != abi::Role::Sleep))
       F.Node = F.Site;
   }
   [[gnu::always_inline]] void leave(const ThreadState &S, const Frame &F,
@@ -53,15 +55,16 @@ public:
     Own->Some.finish();
     Own->All.finish();
     if (!S.Info->Number || Own->HasWorked)
-      Found.Threads.push_back(
-          {{P.Rank, S.Info->Number}, Own->Useful, Own->OutsideMpi});
+      Found.Threads.push_back({{P.Rank, S.Info->Number},
+                               Own->Useful,
+                               Own->OutsideMpi,
+                               S.Began,
+                               Now});
   }
 
   void event(const ThreadState &S, const abi::Event &E, Time Now) override {
     OfThread &Own = *Threads[S.Info->Number];
     const Frame &In = S.Stack.back();
-    if (E.Kind == abi::EventKind::ThreadStart)
-      Own.IsPrograms = true;
     if (E.Kind != abi::EventKind::Sample ||
         (In.Site != None && !isComputing(In)))
       return;
@@ -119,17 +122,16 @@ private:
     /// All before this is counted.
     Time Since;
     Time Useful = 0, OutsideMpi = 0;
-    /// The program has made it; it has been in a frame or is the program's.
-    bool IsPrograms = false, HasWorked = false;
+    /// It has been in a frame, or is the program's.
+    bool HasWorked = false;
   };
 
   static bool isComputing(const Frame &F) {
     return F.Site != None &&
            F.Anchor == static_cast<uint32_t>(Category::Compute);
   }
-  bool isResting(const ThreadState &S, const Frame &In) const {
-    return In.Site == None && !S.Info->IsMain &&
-           (S.IsWorker || !Threads[S.Info->Number]->IsPrograms);
+  static bool isResting(const ThreadState &S, const Frame &In) {
+    return In.Site == None && !S.Info->IsMain && (S.IsWorker || !S.IsPrograms);
   }
   uint32_t regionOf(const Frame &F) const {
     return F.Site == None ? None : T.Sites[F.Node].Region;

@@ -27,11 +27,12 @@ struct ThreadUse {
   Location Where;
   /// In the window: computing, and outside MPI.
   Time Useful = 0, OutsideMpi = 0;
+  Time Began = 0, Ended = 0;
 };
 
 struct Activity {
   /// By tag. Samples give unrecorded functions their part, and the system's
-  /// functions count as their callers.
+  /// functions and sleeps count as their callers.
   std::unordered_map<uint32_t, RegionTimes> ByTag;
   std::vector<ThreadUse> Threads;
 };

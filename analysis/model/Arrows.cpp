@@ -53,6 +53,10 @@ void ArrowFinder::event(const ThreadState &S, const abi::Event &E, Time Now) {
     End.IsHead = E.Kind == EventKind::Receive;
     End.Of = envelopeOf(T, P, E);
     End.Bytes = E[Message::Bytes];
+    // Its posting may lie before the events that are kept.
+    if (End.IsHead && P.Folded && P.Folded->FromTicks &&
+        !Receives.has(E[Message::Request]))
+      return Receives.complete(0, End);
     if (End.IsHead)
       return Receives.complete(E[Message::Request], End);
     End.When = In.Entered;

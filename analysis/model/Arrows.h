@@ -52,6 +52,7 @@ private:
     /// Ends the request as it was started. False if there is none.
     bool settle(uint64_t Request, bool WasCancelled);
     void settleAll();
+    bool has(uint64_t Request) const { return Requests.contains(Request); }
 
   private:
     using Place = std::pair<Envelope, uint64_t>;

@@ -7,17 +7,25 @@ namespace instr {
 std::vector<const BlockedThread *>
 findCycle(const Trace &T, const std::vector<BlockedThread> &Threads) {
   std::map<Location, size_t> Numbers;
-  std::map<uint32_t, std::set<uint32_t>> InCollective;
+  // Members that are in different collectives wait for each other.
+  using Meeting = std::pair<uint32_t, std::string_view>;
+  const auto MeetingOf = [&](const Wait &For) {
+    const std::string_view Name = T.regionOf(For.Site).Name;
+    const bool Completes =
+        Name.starts_with("MPI_Wait") || Name.starts_with("MPI_Test");
+    return Meeting(For.Comm, Completes ? "" : Name);
+  };
+  std::map<Meeting, std::set<uint32_t>> InCollective;
   for (const BlockedThread &Each : Threads) {
     Numbers[Each.Where] = &Each - Threads.data();
     for (const Wait &For : Each.InMpi)
       if (For.For == abi::Awaited::Collective)
-        InCollective[For.Comm].insert(Each.Where.Rank);
+        InCollective[MeetingOf(For)].insert(Each.Where.Rank);
   }
-  std::map<uint32_t, std::vector<uint32_t>> Absent;
-  for (const auto &[Comm, Ranks] : InCollective)
-    std::ranges::copy_if(T.Comms[Comm].Members,
-                         std::back_inserter(Absent[Comm]),
+  std::map<Meeting, std::vector<uint32_t>> Absent;
+  for (const auto &[In, Ranks] : InCollective)
+    std::ranges::copy_if(T.Comms[In.first].Members,
+                         std::back_inserter(Absent[In]),
                          [&](uint32_t Rank) { return !Ranks.contains(Rank); });
   const auto AwaitedBy = [&](const BlockedThread &Of) {
     std::vector<size_t> Found;
@@ -26,12 +34,13 @@ findCycle(const Trace &T, const std::vector<BlockedThread> &Threads) {
            Next != Numbers.end() && Next->first.Rank == Rank; ++Next)
         Found.push_back(Next->second);
     };
-    if (const auto Holder = Numbers.find({Of.Where.Rank, Of.Holder});
-        Holder != Numbers.end())
-      Found.push_back(Holder->second);
+    for (const uint32_t Thread : Of.Holders)
+      if (const auto Holder = Numbers.find({Of.Where.Rank, Thread});
+          Holder != Numbers.end())
+        Found.push_back(Holder->second);
     for (const Wait &For : Of.InMpi)
       if (For.For == abi::Awaited::Collective)
-        std::ranges::for_each(Absent[For.Comm], AddRank);
+        std::ranges::for_each(Absent[MeetingOf(For)], AddRank);
       else
         AddRank(For.Peer);
     return Found;

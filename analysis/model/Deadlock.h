@@ -12,8 +12,8 @@ struct BlockedThread {
   /// The call that it is in.
   uint32_t Site;
   std::vector<Wait> InMpi;
-  /// The thread of its own process that it waits for, if any.
-  uint32_t Holder = None;
+  /// The threads of its own process that it waits for.
+  std::vector<uint32_t> Holders;
 };
 
 /// Each waits for the next, and the last for the first. Empty if there is no

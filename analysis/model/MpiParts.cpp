@@ -32,6 +32,13 @@ WaitKind kindOf(abi::CollectiveOp Op) {
   }
 }
 
+/// Of these, only calls that all members make record what they await.
+bool makesCommunicator(const Region &R) {
+  return (R.Purpose == abi::Role::Communicator ||
+          R.Purpose == abi::Role::Topology) &&
+         !R.Name.starts_with("MPI_Comm_idup");
+}
+
 MpiCall callOf(const ThreadState &S, const Frame &F, Time Now) {
   return {F.Entered, Now, S.Info->Number, F.Node};
 }
@@ -103,6 +110,23 @@ MpiPart MpiCollector::meeting(uint32_t Comm, WaitKind Kind, uint32_t Root,
           IsAlone ? WaitKind::Start : Kind};
 }
 
+/// Totals do not count these, so their numbers are unknown once events are
+/// lost.
+void MpiCollector::otherMeeting(uint32_t Comm, WaitKind Kind, uint64_t Request,
+                                const MpiCall &In) {
+  constexpr uint64_t PastCollectives = uint64_t{1} << 62;
+  if (T.Comms[Comm].Shape == abi::CommKind::Self ||
+      (P.Folded && P.Folded->FromTicks))
+    return;
+  MpiPart New{{P.Rank, None, Comm, 0},
+              PastCollectives + OtherwiseMet[Comm]++,
+              In.Enter,
+              In.Thread,
+              Kind};
+  New.IsNonblocking = Request != 0;
+  start(New, Request, In);
+}
+
 void MpiCollector::collective(const abi::Event &E, const MpiCall &In) {
   using Field = field::Collective;
   using enum abi::CollectiveOp;
@@ -153,10 +177,14 @@ void MpiCollector::epoch(const abi::Event &E, const MpiCall &In) {
 }
 
 void MpiCollector::event(const ThreadState &S, const abi::Event &E) {
+  if (E.Kind == EventKind::Polls && S.Stack.size() > 1 &&
+      T.regionOf(S.Stack.back().Site).Model == abi::Paradigm::Mpi)
+    Open[S.Info->Number].Polls.addRun(
+        E[field::Polls::More], P.ToTime.span(E[field::Polls::TicksBetween]));
   if (E.Kind < EventKind::Send || E.Kind > EventKind::AwaitRequest ||
       S.Stack.size() == 1)
     return;
-  if (P.How != Ending::Exited)
+  if (P.How != Ending::Exited || E.Kind == EventKind::Await)
     Blocked.add(S, E);
   OfThread &Own = Open[S.Info->Number];
   if (Own.Done.empty())
@@ -201,6 +229,13 @@ void MpiCollector::event(const ThreadState &S, const abi::Event &E) {
     if (const uint32_t Id = P.Comms[E[0]].Comm;
         T.Comms[Id].Shape == abi::CommKind::Window)
       start(meeting(Id, WaitKind::AtWindow, None, In), 0, In);
+    else if (T.Comms[Id].Shape == abi::CommKind::File)
+      otherMeeting(Id, WaitKind::AtFile, 0, In);
+    return;
+  case EventKind::Io:
+    if (E[field::Io::Together])
+      otherMeeting(P.Comms[E[field::Io::Comm]].Comm, WaitKind::AtFile,
+                   E[field::Io::Request], In);
     return;
   case EventKind::Epoch:
     return epoch(E, In);
@@ -214,14 +249,26 @@ void MpiCollector::leave(const ThreadState &S, const Frame &F, Time Now) {
   const Region &R = T.regionOf(F.Site);
   if (R.Model != abi::Paradigm::Mpi)
     return;
-  const MpiCall In = callOf(S, F, Now);
+  MpiCall In = callOf(S, F, Now);
   const std::string_view Name = R.Name;
-  if (Name == "MPI_Probe") {
+  const bool IsPoll = Name.starts_with("MPI_Test") || Name == "MPI_Win_test" ||
+                      Name == "MPI_Iprobe" || Name == "MPI_Improbe";
+  const std::optional<Time> Loop =
+      IsPoll ? Own.Polls.leave(F, Now) : std::nullopt;
+  In.Enter = Loop.value_or(In.Enter);
+  if (!IsPoll || !Own.Done.empty())
+    Own.Polls.end();
+  if (Name == "MPI_Probe" || (Loop && Name == "MPI_Iprobe")) {
     Own.Probe = In;
-  } else if (Name == "MPI_Mprobe") {
+  } else if (Name == "MPI_Mprobe" || (Loop && Name == "MPI_Improbe")) {
     if (const auto Found = UnderWay.find(Own.LastPost);
-        Found != UnderWay.end() && Found->second.Start == In.Enter)
+        Found != UnderWay.end() && Found->second.Start == F.Entered)
       Found->second.In = In;
+  } else if (makesCommunicator(R)) {
+    if (const Wait *For = Blocked.lastAt(S, F.Site)) {
+      Own.Depth = S.Stack.size();
+      otherMeeting(For->Comm, WaitKind::AtCommunicator, 0, In);
+    }
   } else if (Name == "MPI_Init" || Name == "MPI_Init_thread") {
     InitEnd = Now;
   } else if (Name == "MPI_Finalize" && P.Comms.size() > 1) {
@@ -229,11 +276,24 @@ void MpiCollector::leave(const ThreadState &S, const Frame &F, Time Now) {
     Own.Depth = S.Stack.size();
     start(meeting(P.Comms[1].Comm, WaitKind::AtFinalize, None, In), 0, In);
   }
-  if (Own.Depth < S.Stack.size())
-    return;
+  if (Own.Depth >= S.Stack.size())
+    complete(Own, In, !IsPoll || Loop);
+}
+
+void MpiCollector::complete(OfThread &Own, const MpiCall &In, bool MayWait) {
+  const Time LastMet = Own.LastMet;
   for (MpiPart &Each : Own.Done) {
     Each.In = In;
-    Each.MayWait = !Name.starts_with("MPI_Test") && Name != "MPI_Win_test";
+    Each.In.Since = std::max(LastMet, InitEnd);
+    if (Each.Kind == WaitKind::LateSender) {
+      const Time Heard = std::exchange(Own.LastHeard[Each.Of.From], In.Exit);
+      Each.In.Since = std::max(Each.In.Since, Heard <= In.Enter ? Heard : 0);
+    } else if (Each.Kind == WaitKind::LateReceiver) {
+      Each.In.Since = UINT64_MAX;
+    } else {
+      Own.LastMet = In.Exit;
+    }
+    Each.MayWait = MayWait;
     // The call that a trace ends in is also among those that are stuck.
     Each.SharesCall = Own.Done.size() > 1 || HasEnded;
     emit(Each);

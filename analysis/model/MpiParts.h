@@ -3,6 +3,7 @@
 #ifndef INSTR_ANALYSIS_MODEL_MPIPARTS_H
 #define INSTR_ANALYSIS_MODEL_MPIPARTS_H
 
+#include "analysis/model/PollingLoop.h"
 #include "analysis/model/Traffic.h"
 #include "analysis/model/WaitStates.h"
 #include "analysis/model/Waits.h"
@@ -13,6 +14,8 @@ namespace instr {
 struct MpiCall {
   Time Enter = 0, Exit = 0;
   uint32_t Thread = None, Path = 0;
+  /// When its thread last met the others, or last heard from its peer.
+  Time Since = UINT64_MAX;
 };
 
 /// There is one for each call that may have waited for the operation: a probe
@@ -84,13 +87,18 @@ public:
   Time InitEnd = 0, FinalizeBegin = UINT64_MAX;
 
 private:
+  struct OfThread;
   MpiPart meeting(uint32_t Comm, WaitKind Kind, uint32_t Root,
                   const MpiCall &In);
+  /// One that makes a communicator or uses a file.
+  void otherMeeting(uint32_t Comm, WaitKind Kind, uint64_t Request,
+                    const MpiCall &In);
   void collective(const abi::Event &E, const MpiCall &In);
   void epoch(const abi::Event &E, const MpiCall &In);
   /// With `Request` 0, the call itself completes the part.
   void start(const MpiPart &New, uint64_t Request, const MpiCall &In);
   void emit(const MpiPart &Done);
+  void complete(OfThread &Own, const MpiCall &In, bool MayWait);
 
   const Trace &T;
   const Process &P;
@@ -104,12 +112,16 @@ private:
     /// has posted.
     MpiCall Probe;
     uint64_t LastPost = 0;
+    PollingLoop Polls;
+    /// When it last left a collective; and by rank, a receive.
+    Time LastMet = 0;
+    std::unordered_map<uint32_t, Time> LastHeard;
   };
   std::vector<OfThread> Open;
   /// By request. A receive's envelope is not known yet, and its `In` is the
   /// probe that has matched it, if any.
   std::unordered_map<uint64_t, MpiPart> UnderWay;
-  std::map<uint32_t, uint64_t> Met;
+  std::map<uint32_t, uint64_t> Met, OtherwiseMet;
   /// By window, and whether it is exposed: the other ranks of its epoch, and
   /// the epoch's order.
   std::map<std::pair<uint32_t, bool>,

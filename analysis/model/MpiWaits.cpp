@@ -7,12 +7,26 @@ namespace instr {
 namespace {
 
 WaitKind kindOfCall(abi::Role Purpose) {
-  using enum abi::Role;
-  return Purpose == Barrier    ? WaitKind::AtBarrier
-         : Purpose == OneToAll ? WaitKind::LateBroadcast
-         : Purpose == AllToOne ? WaitKind::EarlyReduce
-         : Purpose == OneSided ? WaitKind::AtFence
-                               : WaitKind::AtNxN;
+  switch (Purpose) {
+    using enum abi::Role;
+  case Barrier:
+    return WaitKind::AtBarrier;
+  case OneToAll:
+    return WaitKind::LateBroadcast;
+  case AllToOne:
+    return WaitKind::EarlyReduce;
+  case OneSided:
+    return WaitKind::AtFence;
+  case Environment:
+    return WaitKind::AtFinalize;
+  case Communicator:
+  case Topology:
+    return WaitKind::AtCommunicator;
+  case Io:
+    return WaitKind::AtFile;
+  default:
+    return WaitKind::AtNxN;
+  }
 }
 
 class WaitMatcher {
@@ -100,7 +114,9 @@ private:
                         {CauseRank, Cause.StartThread},
                         Own.In.Path,
                         Own.In.Enter,
-                        Cause.Start};
+                        Cause.Start,
+                        1,
+                        Own.In.Since};
     if (Own.SharesCall)
       Rivals.push(New);
     else

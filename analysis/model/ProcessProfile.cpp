@@ -35,7 +35,7 @@ public:
     charge(S, F, Now);
   }
   void endThread(const ThreadState &S, Time Now) override {
-    if (!S.IsWorker && (S.Info->IsMain || S.Info->Stream.Header.ClosedTicks))
+    if (S.workedToTheEnd())
       charge(S, S.Stack.back(), Now);
   }
 

@@ -54,7 +54,8 @@ void ReplayBase::takeTurn(const Thread &Of) {
     Slot = std::make_unique<Lane>(T, P, Of);
     Slot->Info = &Of;
     Slot->Stack.emplace_back();
-    Slot->Last = Of.IsMain ? P.Start : P.ToTime(Of.StartTicks);
+    Slot->Began = Slot->Last = Of.IsMain ? P.Start : P.ToTime(Of.StartTicks);
+    Slot->IsPrograms = Of.IsMain;
     Tasks.beginImplicit(*Slot, Slot->Last);
     Visit.beginThread(*Slot, Slot->Last);
     Slot->HasEvent = Slot->Events.next();
@@ -107,6 +108,18 @@ bool ReplayBase::isOrphan(const abi::Event &E, Time Now) {
   return true;
 }
 
+/// The posting of a receive that is left out must not count either.
+void ReplayBase::dropOrphan(Lane &L, const abi::Event &E, Time Now) {
+  if (E.Kind != EventKind::Receive || !E[abi::field::Receive::Request] ||
+      (P.Folded && Now < P.ToTime(P.Folded->FromTicks)))
+    return;
+  abi::Event Instead = E;
+  Instead.Kind = EventKind::Cancelled;
+  Instead.Count = 1;
+  Instead.Fields[0] = E[abi::field::Receive::Request];
+  Visit.event(L, Instead, Now);
+}
+
 bool ReplayBase::refusesDepth(Lane &L, uint64_t More) {
   Implied += std::min(More, DeepestFrames);
   const bool OfTasks = L.Tasks.size() > DeepestTasks;
@@ -156,6 +169,7 @@ void ReplayBase::apply(Lane &L, const abi::Event &E, Time Now) {
   case abi::StackEffect::None:
     if (E.Kind == EventKind::ChildrenDone)
       TaskTable::forgetDependences(L);
+    L.IsPrograms |= E.Kind == EventKind::ThreadStart;
     if (E.Kind == EventKind::Sample)
       Result.End = std::max(Result.End, sampleTime(P, E, Now));
     if (E.Kind == EventKind::Stack) {
@@ -167,8 +181,10 @@ void ReplayBase::apply(Lane &L, const abi::Event &E, Time Now) {
       beginRange(L, E, Now);
     else if (E.Kind == EventKind::RangeEnd)
       endRange(L, E, Now);
+    else if (isOrphan(E, Now))
+      dropOrphan(L, E, Now);
     else if (E.Kind != EventKind::SetClock && E.Kind != EventKind::SetTask &&
-             !isOrphan(E, Now) && !Tasks.apply(L, E, Now))
+             !Tasks.apply(L, E, Now))
       Visit.event(L, E, Now);
     break;
   }

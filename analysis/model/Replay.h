@@ -98,6 +98,7 @@ private:
   void apply(Lane &L, const abi::Event &E, Time Now);
   bool refusesDepth(Lane &L, uint64_t More);
   bool isOrphan(const abi::Event &E, Time Now);
+  void dropOrphan(Lane &L, const abi::Event &E, Time Now);
   std::shared_ptr<Team> createTeam(uint64_t Region, Time Now);
   void fork(Lane &L, const abi::Event &E, Time Now);
   void addMember(Lane &L, const std::shared_ptr<Team> &Of, uint32_t Number,

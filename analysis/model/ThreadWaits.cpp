@@ -13,6 +13,10 @@ struct ThreadWaits::TeamState {
   /// as it was when the last barrier opened.
   Act Last, AtBarrier;
   uint64_t Barriers = 0;
+  /// When the barrier before that one opened; and the last member to leave an
+  /// ordered region.
+  Time InStep = 0;
+  Act Ordered;
 };
 
 ThreadWaits::ThreadWaits(const Trace &T, const Process &P,
@@ -28,14 +32,16 @@ ThreadWaits::ThreadWaits(const Trace &T, const Process &P,
 }
 
 void ThreadWaits::add(WaitKind Kind, const ThreadState &S, const Frame &In,
-                      Act By, Time Now) {
+                      Act By, Time Now, Time Since) {
   if (By.Thread != S.Info->Number && std::min(By.When, Now) > S.Last)
     Waits.push({Kind,
                 {P.Rank, S.Info->Number},
                 {By.Thread == None ? None : P.Rank, By.Thread},
                 In.Node,
                 S.Last,
-                std::min(By.When, Now)});
+                std::min(By.When, Now),
+                1,
+                Since});
 }
 
 ThreadWaits::Act ThreadWaits::releaseOf(const ThreadState &S, const Frame &In,
@@ -89,12 +95,22 @@ void ThreadWaits::charge(const ThreadState &S, const Frame &In, Time Now,
     // has woken.
     if (IsBarrier && Leaves && ++S.task().data<uint64_t>() > Of.Barriers) {
       ++Of.Barriers;
+      Of.InStep = std::max(Of.AtBarrier.When, S.Teams.back()->Forked);
       Of.AtBarrier = Of.Last;
     }
     const bool ForTasks =
         R.Purpose >= Role::Taskwait && R.Purpose <= Role::Taskloop;
+    // A member that has run tasks here is no longer comparable with the others.
     add(ForTasks ? WaitKind::OmpTaskwait : WaitKind::OmpBarrier, S, In,
-        IsBarrier && Leaves ? Of.AtBarrier : Of.Last, Now);
+        IsBarrier && Leaves ? Of.AtBarrier : Of.Last, Now,
+        IsBarrier && Leaves && S.Last == In.Entered ? Of.InStep : UINT64_MAX);
+  } else if (Leaves && R.Purpose == Role::Ordered && !S.Teams.empty()) {
+    S.Teams.back()->data<TeamState>().Ordered = {S.Info->Number, Now};
+  } else if (Leaves && R.Name.starts_with("!$omp ordered wait") &&
+             !S.Teams.empty()) {
+    if (const Act By = S.Teams.back()->data<TeamState>().Ordered;
+        By.Thread != None)
+      add(WaitKind::LockContention, S, In, By, Now);
   } else if (Leaves && Own.Object &&
              (R.Purpose == Role::LockWait || R.Purpose == Role::Wait)) {
     add(R.Purpose == Role::LockWait ? WaitKind::LockContention

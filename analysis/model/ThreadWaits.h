@@ -37,7 +37,7 @@ private:
   };
   struct TeamState;
   void add(WaitKind Kind, const ThreadState &S, const Frame &In, Act By,
-           Time Now);
+           Time Now, Time Since = UINT64_MAX);
   Act releaseOf(const ThreadState &S, const Frame &In, Time Now);
   void chargeDevice(const ThreadState &S, const Frame &In, Time Now);
 

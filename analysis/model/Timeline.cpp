@@ -141,9 +141,8 @@ public:
       Arrows->event(S, E, Now);
   }
   void endThread(const ThreadState &S, Time Now) override {
-    const bool Works =
-        !S.IsWorker && (S.Info->IsMain || S.Info->Stream.Header.ClosedTicks);
-    Rows[S.Info->Number].spend(Works ? State::Compute : State::Idle, Now);
+    Rows[S.Info->Number].spend(
+        S.workedToTheEnd() ? State::Compute : State::Idle, Now);
     Rows[S.Info->Number].endPhase();
   }
 

@@ -131,11 +131,19 @@ struct ThreadState {
   /// indices into `Trace::Points`, and
   /// `None` where a recorded function or a construct's body was called.
   std::vector<uint32_t> Callers;
-  /// When its stack last changed.
-  Time Last = 0;
+  /// When it began, and when its stack last changed.
+  Time Began = 0, Last = 0;
   /// It works for other threads, and is idle outside every frame.
   bool IsWorker = false;
+  /// The main thread, or one that the program and no library has made.
+  bool IsPrograms = false;
 
+  /// At its end: whether the time since its last frame was spent at work. A
+  /// library's thread may have a file for one sample's sake.
+  bool workedToTheEnd() const {
+    return !IsWorker && (Info->IsMain || (Info->Stream.Header.ClosedTicks &&
+                                          (IsPrograms || Last != Began)));
+  }
   const Task &task() const { return *Tasks.back(); }
 };
 

@@ -86,7 +86,7 @@ private:
     if (T.regionOf(F.Site).Model != abi::Paradigm::Threads)
       return;
     Selection How;
-    How.ChargesUser = true;
+    How.ChargesUser = How.Inlined = true;
     unrecordedCalls(T, S, S.Stack.size(), How, Path);
     Tree.descendThrough(Path, F);
   }
@@ -100,16 +100,18 @@ private:
 } // namespace
 
 const char *nameOf(WaitKind Kind) {
-  constexpr const char *Names[] = {"late_sender",         "late_receiver",
-                                   "wait_at_barrier",     "wait_at_nxn",
-                                   "late_broadcast",      "early_reduce",
-                                   "early_scan",          "wait_at_finalize",
-                                   "wait_at_nonblocking", "wait_at_fence",
-                                   "wait_at_window",      "late_post",
-                                   "early_wait",          "omp_barrier",
-                                   "omp_taskwait",        "lock_contention",
-                                   "wait_for_thread",     "wait_for_device",
-                                   "idle_threads",        "start"};
+  constexpr const char *Names[] = {
+      "late_sender",         "late_receiver",
+      "wait_at_barrier",     "wait_at_nxn",
+      "late_broadcast",      "early_reduce",
+      "early_scan",          "wait_at_finalize",
+      "wait_at_nonblocking", "wait_at_fence",
+      "wait_at_window",      "wait_at_communicator",
+      "wait_at_file",        "late_post",
+      "early_wait",          "omp_barrier",
+      "omp_taskwait",        "lock_contention",
+      "wait_for_thread",     "wait_for_device",
+      "idle_threads",        "start"};
   return Names[static_cast<int>(Kind)];
 }
 

@@ -22,6 +22,8 @@ enum class WaitKind : uint8_t {
   AtNonblocking,
   AtFence,
   AtWindow,
+  AtCommunicator,
+  AtFile,
   LatePost,
   EarlyWait,
   OmpBarrier,
@@ -52,6 +54,8 @@ struct WaitState {
   Time Begin, Release;
   /// How many threads wait so.
   uint32_t Threads = 1;
+  /// When it was last in step with its cause, as far as that is known.
+  Time Since = UINT64_MAX;
 
   /// The longest wait of each call comes first.
   auto key() const {

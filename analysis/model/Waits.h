@@ -72,6 +72,13 @@ public:
     }
   }
 
+  /// What the thread's last call at a site has waited for, if anything.
+  const Wait *lastAt(const ThreadState &S, uint32_t Site) const {
+    const auto &BySite = Blocking[S.Info->Number];
+    const auto Found = BySite.find(Site);
+    return Found == BySite.end() ? nullptr : &Found->second;
+  }
+
   /// A test, or a wait for many requests, does not name them; so it gets all
   /// that are under way.
   std::vector<Wait> of(const ThreadState &S) const {
@@ -83,10 +90,11 @@ public:
       return Found;
     const Frame &Call = S.Stack[Depth];
     const auto &[Entered, Ids] = Named[S.Info->Number];
-    const auto &BySite = Blocking[S.Info->Number];
     const std::string &Name = T.regionOf(Call.Site).Name;
-    if (const auto Last = BySite.find(Call.Site); Last != BySite.end())
-      Found.push_back(Last->second);
+    if (const Wait *Last = lastAt(S, Call.Site))
+      Found.push_back(*Last);
+    else if (Name == "MPI_Finalize" && P.Comms.size() > 1)
+      Found.push_back({abi::Awaited::Collective, P.Comms[1].Comm});
     else if (Name.starts_with("MPI_Wait") || Name.starts_with("MPI_Test"))
       for (const auto &[Id, Request] : Requests)
         if (Entered != Call.Entered || std::ranges::count(Ids, Id))

@@ -68,10 +68,11 @@ Report criticalPathView(const Trace &T, const ViewRequest &Request,
     const Time Working =
         Found.ByTag[Everywhere][Id] -
         std::min(Found.ByTag[Everywhere][Id], Found.ByTag[Waiting][Id]);
-    const Time Mean = Working / std::max<size_t>(Of.Purpose == abi::Role::Kernel
-                                                     ? Streams
-                                                     : Found.Threads.size(),
-                                                 1);
+    const size_t Sharers = Of.Purpose == abi::Role::Kernel ? Streams
+                           : Of.Model == abi::Paradigm::Mpi
+                               ? T.MpiRanks
+                               : Found.Threads.size();
+    const Time Mean = Working / std::max<size_t>(Sharers, 1);
     Out.Rows.push_back(
         {{Id == None ? "[not recorded]" : Of.Name, seconds(Spent),
           shareOf(Spent, Length), shareOf(Spent, Length),

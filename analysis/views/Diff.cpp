@@ -12,8 +12,15 @@ namespace {
 /// Times are means over threads, so that runs of different sizes compare.
 struct Side {
   Side(const Trace &T, const char *Label, Report &R)
-      : P(buildProfile(T, {})), D(diagnose(T, {})),
-        Threads(std::max<size_t>(D.Threads.size(), 1)) {
+      : P(buildProfile(T, {})), D(diagnose(T, {})), Threads(D.Threads.size()) {
+    // The events that are kept may not have every thread.
+    if (D.IsPartial) {
+      Threads = 0;
+      for (const Process *Of : P.Run.Processes)
+        if (!T.MpiRanks || Of->Rank < T.MpiRanks)
+          Threads += (Of->Folded ? Of->Folded->Tail : Of->Threads).size();
+    }
+    Threads = std::max<uint64_t>(Threads, 1);
     const auto Mean = [&](Time Sum) {
       return seconds(Sum) / static_cast<double>(Threads);
     };
@@ -70,6 +77,9 @@ Comparison compareRuns(const Trace &Before, const Trace &After, size_t Top) {
   const double Speedup = shareOf(A.P.Run.End, B.P.Run.End);
   const bool Scales = A.Threads != B.Threads;
   R.Facts = {
+      {{"", "Compares"},
+       fmt::format("{} with {}", Before.Folder.filename().string(),
+                   After.Folder.filename().string())},
       {{"before_s", "Before", Unit::Seconds}, seconds(A.P.Run.End)},
       {{"after_s", "After", Unit::Seconds}, seconds(B.P.Run.End)},
       {{"speedup", "Speed-up", Unit::Ratio}, Speedup},
@@ -93,6 +103,11 @@ Comparison compareRuns(const Trace &Before, const Trace &After, size_t Top) {
                        {{"function", "function", Unit::Name}, {"kind", "kind"}},
                        {}},
                       A.Waits, B.Waits, true)};
+  if (A.D.IsPartial || B.D.IsPartial) {
+    R.Tables.back().Rows.clear();
+    R.Notes.emplace_back("Wait states are not compared, since a trace has the "
+                         "events of only a part of its run.");
+  }
   for (Table &Of : R.Tables)
     keepTop(R, Of, Top);
   return {R, shareOf(B.P.Run.End, A.P.Run.End) - 1};

@@ -18,7 +18,45 @@ Factors factorsOf(const std::vector<Time> &Useful, Time Window) {
   return {Most ? shareOf(Sum, Most * Useful.size()) : 1, shareOf(Most, Window)};
 }
 
+/// The threads are one rank's.
+void addPlaces(std::span<ThreadUse> Threads, bool MayOnlyWait,
+               std::vector<ThreadUse> &Into) {
+  const size_t First = Into.size();
+  std::ranges::stable_sort(Threads, {}, &ThreadUse::Began);
+  std::multimap<Time, size_t> FreeFrom;
+  for (const ThreadUse &Each : Threads) {
+    size_t Place = Into.size();
+    if (FreeFrom.empty() || FreeFrom.begin()->first > Each.Began) {
+      Into.push_back(Each);
+    } else {
+      Place = FreeFrom.extract(FreeFrom.begin()).mapped();
+      Into[Place].Useful += Each.Useful;
+    }
+    FreeFrom.emplace(Each.Where.Thread ? Each.Ended : UINT64_MAX, Place);
+  }
+  constexpr Time Negligible = 20;
+  const auto Own = std::span(Into).subspan(First);
+  if (MayOnlyWait && !Own[0].Where.Thread &&
+      Own[0].Useful <
+          std::ranges::max(Own, {}, &ThreadUse::Useful).Useful / Negligible)
+    Into.erase(Into.begin() + static_cast<ptrdiff_t>(First));
+}
+
 } // namespace
+
+std::vector<ThreadUse> placesOf(const Trace &T,
+                                std::vector<ThreadUse> Threads) {
+  std::vector<ThreadUse> Places;
+  auto Next = Threads.begin();
+  for (const Process &P : T.Processes) {
+    const auto First = Next;
+    while (Next != Threads.end() && Next->Where.Rank == P.Rank)
+      ++Next;
+    if (Next != First)
+      addPlaces({First, Next}, !P.UsesOpenMP, Places);
+  }
+  return Places;
+}
 
 std::vector<std::pair<std::string, double>> efficiencyOf(const Trace &T,
                                                          const Diagnosis &D) {
@@ -40,7 +78,8 @@ std::vector<std::pair<std::string, double>> efficiencyOf(const Trace &T,
                     {Prefix + "communication", Of.Communication}});
   };
   Add("", All.parallel(), All);
-  if (!T.MpiRanks || OfRanks.empty() || OfRanks.size() == OfThreads.size())
+  if (!T.MpiRanks || OfRanks.empty() || OfRanks.size() == OfThreads.size() ||
+      std::ranges::none_of(T.Processes, &Process::UsesOpenMP))
     return Metrics;
   // What MPI does not explain is OpenMP's.
   const Factors Mpi = factorsOf(OfRanks, D.To - D.From);

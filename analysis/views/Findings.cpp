@@ -10,13 +10,61 @@ namespace instr {
 
 namespace {
 
-/// The waits in one call, for causes that were in one region.
+/// Waits whose causes were delayed by one region.
 struct Finding {
-  const WaitGroup *Longest = nullptr;
-  std::map<Location, Time> Waiters;
-  std::map<Location, Time> Causes;
+  const WaitGroup *Longest = nullptr, *Root = nullptr;
+  std::map<Location, Time> Waiters, Causes;
+  std::set<uint32_t> Sites;
   Time Total = 0;
+
+  /// The groups come longest first.
+  void add(const Diagnosis &D, const WaitGroup &G) {
+    const WaitGroup &Own = D.rootOf(G);
+    if (!Longest) {
+      Longest = &G;
+      Root = &Own;
+    }
+    Total += G.Total;
+    Sites.insert(G.Path.back());
+    for (const auto &[Thread, Spent] : G.Times)
+      Waiters[{G.Rank, Thread}] += Spent;
+    if (Own.Cause.Rank != None)
+      Causes[Own.Cause] += G.Total;
+  }
+
+  /// The mean of those that wait a tenth of the longest time, or more.
+  Time typicalWait() const {
+    const Time Most = heaviestFirst(Waiters, std::identity())[0].second;
+    Time Sum = 0, Count = 0;
+    for (const auto &[Where, Spent] : Waiters)
+      if (Spent >= Most / 10) {
+        Sum += Spent;
+        ++Count;
+      }
+    return Sum / std::max<Time>(Count, 1);
+  }
 };
+
+/// A pthread call has no site of its own, so its caller's stands for it.
+const Site &placeOf(const Trace &T, const WaitGroup &G) {
+  const bool IsOfThreads =
+      T.regionOf(G.Path.back()).Model == abi::Paradigm::Threads;
+  return T.Sites[G.Path.end()[IsOfThreads && G.Path.size() > 1 ? -2 : -1]];
+}
+
+bool canBeAFinding(const Trace &T, const WaitGroup &G) {
+  if (G.Path.empty())
+    return false;
+  const Region &In = T.regionOf(G.Path.back());
+  // Joins and conditions are how threads rest; and nothing can run beside the
+  // start of MPI.
+  if (G.Kind == WaitKind::ForThread)
+    return In.Name == "pthread_barrier_wait";
+  if (G.Kind == WaitKind::IdleThreads)
+    return categoryOf(In) == Category::Compute;
+  // A thread that serves its own rank's messages rests in a receive.
+  return G.Kind >= WaitKind::OmpBarrier || G.Cause.Rank != G.Rank;
+}
 
 std::string nameForText(const Region &R) {
   const std::string Name = shortenName(R.Name, 48);
@@ -48,7 +96,7 @@ describeAll(const Trace &T, const std::map<Location, Time> &Times,
 }
 
 std::string describeCause(const Trace &T, const Finding &F) {
-  const WaitGroup &G = *F.Longest;
+  const WaitGroup &G = *F.Root;
   const std::string Doing = G.Doing == None ? "code that is not recorded"
                                             : nameForText(T.Regions[G.Doing]);
   if (G.Kind == WaitKind::ForDevice)
@@ -61,12 +109,15 @@ std::string describeCause(const Trace &T, const Finding &F) {
   if (G.Kind == WaitKind::LockContention)
     return fmt::format(", because {} hold{} the lock in {}", Who,
                        Count == 1 ? "s" : "", Doing);
+  if (G.WasEarlier)
+    return fmt::format(", because {} ha{} spent longer in {}", Who,
+                       Count == 1 ? "s" : "ve", Doing);
   return fmt::format(", because {} {} still in {}", Who,
                      Count == 1 ? "is" : "are", Doing);
 }
 
-std::string describe(const Trace &T, const Finding &F, Time Each,
-                     const Diagnosis &D) {
+std::string describe(const Trace &T, const Finding &F, const Diagnosis &D) {
+  const Time Each = F.typicalWait();
   const WaitGroup &G = *F.Longest;
   const auto [Who, Count] =
       describeAll(T, F.Waiters, G.Kind < WaitKind::OmpBarrier);
@@ -80,7 +131,6 @@ std::string describe(const Trace &T, const Finding &F, Time Each,
     return fmt::format(
         "{} {} idle for {}, while the main thread alone is in {} at {}", Who,
         Count == 1 ? "is" : "are", HowLong, nameForText(Call), At.Position);
-  // A pthread call has no site of its own.
   const std::string Where =
       Call.Name.starts_with("!$omp") ? Call.Name
       : Call.Model != abi::Paradigm::Threads
@@ -90,33 +140,21 @@ std::string describe(const Trace &T, const Finding &F, Time Each,
                         nameForText(T.regionOf(G.Path.end()[-2])),
                         T.Sites[G.Path.end()[-2]].Position)
           : Call.Name;
-  return fmt::format("{} wait{} {} in {}{}", Who, Count == 1 ? "s" : "",
-                     HowLong, Where, describeCause(T, F));
+  return fmt::format(
+      "{} wait{} {} in {}{}{}", Who, Count == 1 ? "s" : "", HowLong, Where,
+      F.Sites.size() > 1 ? " and " + counted(F.Sites.size() - 1, "other call")
+                         : "",
+      describeCause(T, F));
 }
 
 } // namespace
 
-Table findingsOf(const Trace &T, const Diagnosis &D) {
+Table findingsOf(const Trace &T, const Diagnosis &D,
+                 const std::string &OfTrace) {
   // Below these, a wait is as likely noise as a fault of the program's.
   constexpr double LeastShare = 0.05, LeastSaving = 0.02;
   constexpr Time ShortestWait = 20000000;
   constexpr size_t MostFindings = 5;
-  std::map<std::tuple<WaitKind, uint32_t, std::string, uint32_t>, Finding> All;
-  for (const WaitGroup &G : D.Groups) {
-    // Joins and conditions are how threads rest; and nothing can run beside the
-    // start of MPI.
-    if (G.Path.empty() || G.Kind == WaitKind::ForThread ||
-        (G.Kind == WaitKind::IdleThreads &&
-         categoryOf(T.regionOf(G.Path.back())) != Category::Compute))
-      continue;
-    Finding &Into = All[{G.Kind, G.Path.back(), G.Function, G.Doing}];
-    Into.Longest = Into.Longest ? Into.Longest : &G;
-    Into.Total += G.Total;
-    for (const auto &[Thread, Spent] : G.Times)
-      Into.Waiters[{G.Rank, Thread}] += Spent;
-    if (G.Cause.Rank != None)
-      Into.Causes[G.Cause] += G.Total;
-  }
   // If the work that was waited for were shared by all who could take part.
   const auto SavingOf = [&](const Finding &F) {
     const bool AmongRanks = F.Longest->Kind < WaitKind::OmpBarrier;
@@ -124,6 +162,29 @@ Table findingsOf(const Trace &T, const Diagnosis &D) {
            std::max<size_t>({AmongRanks ? T.MpiRanks : D.Threads.size(),
                              F.Waiters.size(), 1});
   };
+  const auto Matters = [&](const Finding &F) {
+    const Time Each = F.typicalWait();
+    return Each >= ShortestWait && shareOf(Each, D.Covered) >= LeastShare &&
+           shareOf(SavingOf(F), D.Covered) >= LeastSaving;
+  };
+  const auto KeyOf = [&](const WaitGroup &G) {
+    return std::tuple(G.Kind, G.Path.back(), G.Function, D.rootOf(G).Doing);
+  };
+  std::map<decltype(KeyOf({})), Finding> All, OfManyCalls;
+  for (const WaitGroup &G : D.Groups)
+    if (canBeAFinding(T, G))
+      All[KeyOf(G)].add(D, G);
+  std::erase_if(All, [&](const auto &Each) { return !Matters(Each.second); });
+  // One cause may make many calls wait a little.
+  for (const WaitGroup &G : D.Groups)
+    if (canBeAFinding(T, G) && D.rootOf(G).Doing != None &&
+        G.Kind != WaitKind::IdleThreads && !All.contains(KeyOf(G)))
+      OfManyCalls[{std::max(G.Kind, WaitKind::EarlyWait), None, "",
+                   D.rootOf(G).Doing}]
+          .add(D, G);
+  std::erase_if(OfManyCalls,
+                [&](const auto &Each) { return !Matters(Each.second); });
+  All.merge(OfManyCalls);
   Table Out{"findings",
             "Findings, by the time that fixing each could save",
             {{"text", ""},
@@ -135,20 +196,10 @@ Table findingsOf(const Trace &T, const Diagnosis &D) {
             {},
             false};
   for (const auto &[Key, F] : heaviestFirst(All, SavingOf)) {
-    const Time Longest = heaviestFirst(F.Waiters, std::identity())[0].second;
-    Time Sum = 0, Count = 0;
-    for (const auto &[Where, Spent] : F.Waiters)
-      if (Spent >= Longest / 10) {
-        Sum += Spent;
-        ++Count;
-      }
-    const Time Each = Sum / std::max<Time>(Count, 1);
-    if (Out.Rows.size() == MostFindings || Each < ShortestWait ||
-        shareOf(Each, D.Covered) < LeastShare ||
-        shareOf(SavingOf(F), D.Covered) < LeastSaving)
-      continue;
+    if (Out.Rows.size() == MostFindings)
+      break;
     const WaitKind Kind = F.Longest->Kind;
-    const Site &At = T.Sites[F.Longest->Path.back()];
+    const Site &At = placeOf(T, *F.Longest);
     const char *View =
         Kind == WaitKind::LockContention ? "locks"
         : Kind == WaitKind::ForDevice    ? "cuda"
@@ -157,8 +208,8 @@ Table findingsOf(const Trace &T, const Diagnosis &D) {
             ? "openmp"
             : "waitstates";
     Out.Rows.push_back(
-        {{describe(T, F, Each, D), nameOf(Kind), seconds(SavingOf(F)), At.File,
-          lineCell(At.Line), fmt::format("instr report {}", View)}});
+        {{describe(T, F, D), nameOf(Kind), seconds(SavingOf(F)), At.File,
+          lineCell(At.Line), fmt::format("instr report {}{}", View, OfTrace)}});
   }
   return Out;
 }

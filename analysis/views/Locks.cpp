@@ -297,7 +297,7 @@ Report locksView(const Trace &T, const ViewRequest &Request, Survey &Run) {
     Sorted.resize(Request.Top);
   }
   R.Tables = lockTables(T, Sorted, GroupBy);
-  if (Sorted.empty())
+  if (Sorted.empty() && Request.Only.From < Request.Only.To)
     R.Notes.emplace_back(
         P.Waits.empty() && Request.Only.isEverything()
             ? "No thread had to wait: there were no waits on locks, "

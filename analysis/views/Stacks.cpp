@@ -1,4 +1,5 @@
 // The `stacks` view: where each thread is at the end of the trace, or at --to.
+#include "abi/Roles.h"
 #include "analysis/model/Deadlock.h"
 #include "analysis/model/Folding.h"
 #include "analysis/model/Gather.h"
@@ -18,13 +19,13 @@ struct ThreadStack {
   /// How long the innermost frame has been open.
   Time Open;
   std::vector<Wait> Waits;
-  uint32_t Holder = None;
+  std::vector<uint32_t> Holders{};
 };
 
 class StackTaker final : public Visitor {
 public:
   StackTaker(const Trace &T, const Process &P, const Selection &Only)
-      : P(P), Only(Only), Waits(T, P), Awaited(P.Threads.size()) {}
+      : T(T), P(P), Only(Only), Waits(T, P), Awaited(P.Threads.size()) {}
 
   void event(const ThreadState &S, const abi::Event &E, Time) override {
     Waits.add(S, E);
@@ -56,9 +57,14 @@ public:
           S->Stack.size() > 1 && For.Since == S->Stack.back().Entered) {
         const auto Holder =
             std::ranges::find(P.Threads, For.HolderTid, &Thread::Tid);
-        New.Holder = Holder != P.Threads.end()       ? Holder->Number
-                     : Holders.contains(For.Address) ? Holders[For.Address]
-                                                     : None;
+        if (Holder != P.Threads.end())
+          New.Holders = {Holder->Number};
+        else if (Holders.contains(For.Address))
+          New.Holders = {Holders[For.Address]};
+      } else if (isAtBarrier(*S)) {
+        for (const Team::Member &Each : S->Teams.back()->Members)
+          if (Threads[Each.Thread] && !isAtBarrier(*Threads[Each.Thread]))
+            New.Holders.push_back(Each.Thread);
       }
       New.Open = End - std::max(S->Stack.back().Entered, P.Start);
     }
@@ -67,6 +73,13 @@ public:
   std::vector<ThreadStack> Found;
 
 private:
+  bool isAtBarrier(const ThreadState &S) const {
+    if (S.Teams.empty() || S.Stack.size() == 1)
+      return false;
+    const Region &In = T.regionOf(S.Stack.back().Site);
+    return In.Model == abi::Paradigm::OpenMP && abi::isBarrier(In.Purpose);
+  }
+
   /// A worker's path continues the one that opened its region.
   static void addPath(const std::vector<const ThreadState *> &Threads,
                       const ThreadState &Of, size_t Depth,
@@ -84,6 +97,7 @@ private:
     std::ranges::reverse(Path);
   }
 
+  const Trace &T;
   const Process &P;
   const Selection &Only;
   WaitTracker Waits;
@@ -192,9 +206,9 @@ void addCycle(Report &R, const Trace &T,
               const std::vector<ThreadStack> &Stacks) {
   std::vector<BlockedThread> Blocked;
   for (const ThreadStack &S : Stacks)
-    if (!S.Sites.empty() && (!S.Waits.empty() || S.Holder != None))
+    if (!S.Sites.empty() && (!S.Waits.empty() || !S.Holders.empty()))
       Blocked.push_back(
-          {{S.Rank, S.Thread}, S.Sites.back(), S.Waits, S.Holder});
+          {{S.Rank, S.Thread}, S.Sites.back(), S.Waits, S.Holders});
   Table Out{"cycle",
             "",
             {{"rank", "", Unit::Number},

@@ -44,14 +44,18 @@ std::vector<Fact> describeRun(const Trace &T, const Profile &P) {
           {{"trace_bytes", ""}, T.Bytes}};
 }
 
-/// From what an event and a sample cost on a typical machine.
+/// From what an event and a sample cost on a typical machine. With counters,
+/// every second event is a reading, which takes a system call.
 Time estimateOverhead(const Profile &P) {
-  constexpr Time PerEvent = 15, SamplingShare = 500;
-  return P.Run.Events * PerEvent + P.Cpu / SamplingShare;
+  constexpr Time PerEvent = 15, PerCountedEvent = 500, SamplingShare = 500;
+  const bool Counts = std::ranges::any_of(
+      P.Run.Processes, [](const Process *Of) { return !Of->Counters.empty(); });
+  return P.Run.Events * (Counts ? PerCountedEvent : PerEvent) +
+         P.Cpu / SamplingShare;
 }
 
 void addDiagnosis(Report &R, const Trace &T, const Profile &P,
-                  const Diagnosis &D) {
+                  const Diagnosis &D, const std::string &TraceName) {
   const auto Metrics = efficiencyOf(T, D);
   if (!Metrics.empty())
     R.Facts.insert(
@@ -69,7 +73,11 @@ void addDiagnosis(Report &R, const Trace &T, const Profile &P,
         fmt::format("{} events in {}, at an estimated cost of {:.1f}%",
                     formatCount(P.Run.Events), formatBytes(T.Bytes),
                     100 * shareOf(Overhead, P.total()))}});
-  for (const Row &Each : R.Tables.emplace_back(findingsOf(T, D)).Rows)
+  for (const Row &Each :
+       R.Tables
+           .emplace_back(findingsOf(
+               T, D, TraceName.empty() ? "" : " " + quoteForShell({TraceName})))
+           .Rows)
     R.Findings.push_back(fmt::format("{}. See `{}`.",
                                      std::get<std::string>(Each.Cells.front()),
                                      std::get<std::string>(Each.Cells.back())));
@@ -114,16 +122,19 @@ Report summaryView(const Trace &T, const ViewRequest &Request, Survey &Run) {
   Report R;
   R.Facts = describeRun(T, P);
   const Diagnosis D = diagnose(T, Request.Only);
+  const bool LacksIdle = D.IsPartial && usesTotals(T, Request.Only);
   std::map<uint32_t, Time> IdleByRank;
   for (const WaitGroup &G : D.Groups)
-    if (G.Kind == WaitKind::IdleThreads &&
-        !(D.IsPartial && usesTotals(T, Request.Only)))
+    if (G.Kind == WaitKind::IdleThreads && !LacksIdle)
       IdleByRank[G.Rank] += G.Total;
   Spread Idle;
   for (const auto &[Rank, Spent] : IdleByRank)
     Idle.add(Spent, !T.MpiRanks || Rank < T.MpiRanks);
   R.Tables.push_back(categoriesTable(P, Idle));
-  addDiagnosis(R, T, P, D);
+  addDiagnosis(R, T, P, D, Request.TraceName);
+  if (LacksIdle && std::ranges::any_of(P.Run.Processes, &Process::UsesOpenMP))
+    R.Notes.emplace_back(
+        "Totals do not say how long OpenMP's threads were idle.");
   Table &Top = R.Tables.emplace_back(hotspotsTable(T, P));
   Top.Key = "hotspots";
   Top.Rows.resize(std::min(Top.Rows.size(), Request.Top));

@@ -20,6 +20,8 @@ struct ViewRequest {
   Selection Only;
   /// The most rows to give.
   size_t Top = SIZE_MAX;
+  /// For `summary`: how the user has named the trace, if at all.
+  std::string TraceName;
   /// For `calltree`.
   bool BottomUp = false, Waits = false;
   /// For `source`: a name or a pattern, empty for the hottest; and how to run

@@ -5,6 +5,7 @@
 
 #include <cstdio>
 #include <cstring>
+#include <utility>
 
 using namespace instr::rt;
 
@@ -19,8 +20,8 @@ static int tryCounting(std::string_view Names, std::string_view &Refused) {
 }
 
 /// Every preset that works, and the kernel's generic events.
-static void listAvailable() {
-  printf("available:");
+static bool listAvailable() {
+  bool HasAny = false;
   for (const int First : {PAPI_PRESET_MASK, PAPI_NATIVE_MASK}) {
     int Code = First;
     for (int How = PAPI_ENUM_FIRST; PAPI_enum_event(&Code, How) == PAPI_OK;
@@ -31,9 +32,12 @@ static void listAvailable() {
           (First == PAPI_PRESET_MASK ||
            (strncmp(Name, "perf::", 6) == 0 && !strchr(Name, '_'))) &&
           tryCounting(Name, Refused) == PAPI_OK)
-        printf(" %s", Name);
+        printf("%s %s", std::exchange(HasAny, true) ? "" : "available:", Name);
     }
   }
+  if (!HasAny)
+    printf("no counter works here");
+  return HasAny;
 }
 
 int main(int Count, char **Arguments) {
@@ -48,7 +52,6 @@ int main(int Count, char **Arguments) {
     printf("'%.*s' cannot be counted here (%s); ",
            static_cast<int>(Refused.size()), Refused.data(),
            explainPapi(Error));
-  if (Error || Count == 1)
-    listAvailable();
-  return Error ? 1 : 0;
+  const bool HasNone = (Error || Count == 1) && !listAvailable();
+  return Error || HasNone ? 1 : 0;
 }

@@ -4,6 +4,7 @@
 // DEFINE: %{verify} = %record ./program > out && diff out expected && %paths trace && instr dump trace | FileCheck %s
 // RUN: nvcc -ccbin clang++ %s -o plain && ./plain > expected
 // RUN: instr-nvcc %s -o program && %{verify}
+// RUN: instr-nvcc -O2 %s -o program && %record ./program && instr dump trace | grep 'enter cudaMalloc at calls.cu'
 // RUN: instr report cuda trace | FileCheck %s --check-prefix=VIEW
 // RUN: instr-nvcc -cudart shared --default-stream per-thread -Xlinker -rpath,%cudalib %s -o program && %{verify}
 // RUN: nvcc -g -cudart shared -Xlinker -rpath,%cudalib %s -o program && %{verify}

@@ -4,8 +4,10 @@
 // RUN: for mode in 0 512K "512K --keep last"; do rm -rf trace && instr run -o trace --functions all --max-size $mode mpirun -np 2 ./program \
 // RUN:   && %expect messages trace -- "(rows[0]['count'], rows[0]['bytes']) == (60001, 240004)" "not unmatched" \
 // RUN:   && %expect mpi trace -- "row(name='MPI_Allreduce')['calls'] == 2 * 600" || exit 1; done
-// RUN: %expect waitstates trace -- "row(function='last', kind='late_sender')['caused_by_function'] == 'usleep'" "row(function='last', kind='late_sender')['wait_s'] > .2" \
+// RUN: %expect waitstates trace -- "row(function='last', kind='late_sender')['caused_by_function'] == 'last'" "row(function='last', kind='late_sender')['wait_s'] > .2" \
 // RUN:   "row(function='last', kind='wait_at_barrier', rank=0)['wait_s'] > .2"
+// RUN: instr run -o posted --functions all --max-size 512K --keep last mpirun -np 2 ./program post ahead
+// RUN: %perfetto posted --from 1ns -- "len(flows) > 100" "all(tail.args['bytes'] == head.args['bytes'] for tail, head in flows)"
 // RUN: not instr run -o hung --functions all --max-size 0 mpirun -np 2 ./program hang
 // RUN: %expect stacks hung -- "len(cycle) == 2"
 #include "Keep.h"
@@ -31,9 +33,31 @@ KEEP void last(void) {
   MPI_Barrier(MPI_COMM_WORLD);
 }
 
+/// Both ranks have receives under way wherever their kept events begin.
+KEEP void postAhead(void) {
+  enum { Ahead = 8, Longest = 13, Rounds = 40000 };
+  static char Values[Ahead][Longest];
+  MPI_Request Requests[Ahead];
+  for (int I = 0; I < Rounds + Ahead; ++I) {
+    if (I >= Ahead) {
+      MPI_Send("twelve bytes", I % Longest, MPI_CHAR, !Rank, 0, MPI_COMM_WORLD);
+      MPI_Wait(Requests + I % Ahead, MPI_STATUS_IGNORE);
+    }
+    if (I < Rounds)
+      MPI_Irecv(Values[I % Ahead], Longest, MPI_CHAR, !Rank, 0, MPI_COMM_WORLD,
+                Requests + I % Ahead);
+    for (int Call = 0; Rank && Call < 10; ++Call)
+      leaf();
+  }
+}
+
 int main(int Count, char **Arguments) {
   MPI_Init(&Count, &Arguments);
   MPI_Comm_rank(MPI_COMM_WORLD, &Rank);
+  if (Count > 2) {
+    postAhead();
+    return MPI_Finalize();
+  }
   for (int I = 0; I < 60000; ++I) {
     if (Rank)
       receive(I % 3);

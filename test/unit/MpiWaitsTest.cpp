@@ -33,6 +33,7 @@ struct MpiTrace : testing::Test {
     ThreadBuilder &enter(std::string_view Name, Time When) {
       const abi::Role Purpose =
           Name == "MPI_Init" || Name == "MPI_Finalize" ? abi::Role::Environment
+          : Name == "MPI_Comm_dup"                     ? abi::Role::Communicator
           : Name == "MPI_Barrier"                      ? abi::Role::Barrier
                                   : abi::Role::PointToPoint;
       return Main.call(Last, When, Work)
@@ -183,6 +184,103 @@ TEST_F(MpiTrace, ThreadsOfOneRankWaitEachForTheirOwn) {
   R[2].send(600, 601, 1);
   EXPECT_EQ(waits(), (Lines{"late_sender helper 1 550 2 work2",
                             "late_sender solve 1 100 0 work0"}));
+}
+
+TEST_F(MpiTrace, ALoopThatOnlyPollsWaits) {
+  R[0].send(90000, 90001, 1).send(90002, 90003, 2);
+  for (const int Number : {1, 2}) {
+    Rank &Own = R[Number];
+    Own.call("MPI_Irecv", 10, 11, Is::Post, {1, World, 1, 1});
+    const uint32_t Test =
+        Own.P.region("MPI_Test", abi::Paradigm::Mpi, abi::Role::PointToPoint);
+    // Rank 2 works between its polls.
+    Own.Main.call(100, 110, Test)
+        .enter(120, Test)
+        .event(90100, Is::Polls, {Number == 1 ? 1000U : 20U, 60000})
+        .event(90100, Is::Receive, {World, 0, 0, 8, 1})
+        .exit(Own.Last = 90100);
+  }
+  EXPECT_EQ(waitsOf(finish(100000)),
+            Lines{"late_sender solve 1 89900 0 work0"});
+}
+
+TEST_F(MpiTrace, MakingACommunicatorAndUsingAFileAreMeetings) {
+  constexpr uint64_t File = FirstGroup + 3;
+  for (const Time Number : {0, 1, 2}) {
+    abi::CommDef Def;
+    Def.Id = File;
+    Def.Shape = abi::CommKind::File;
+    Def.Parent = World;
+    Def.Order = 1;
+    R[Number].P.define(Def);
+    const Time Begin = Number ? 200 : 100;
+    R[Number]
+        .enter("MPI_Comm_dup", Begin)
+        .event(Begin, Is::Await,
+               {static_cast<uint64_t>(abi::Awaited::Collective), World})
+        .exit(R[Number].Last = 200);
+    R[Number]
+        .call("MPI_File_write_all", Number ? 600 : 300, 600, Is::Io,
+              {File, 1, 1, 8, 8})
+        .call("MPI_File_write", 700 + Number, 800, Is::Io, {File, 1, 0, 8, 8});
+  }
+  EXPECT_EQ(waits(), (Lines{"wait_at_file solve 0 300 2 work2",
+                            "wait_at_communicator solve 0 100 2 work2"}));
+}
+
+TEST_F(MpiTrace, TheBlameIsOnTheWorkThatDiffersAndNotOnWhatFollowsIt) {
+  constexpr Time Ms = 1000000;
+  for (const Time Number : {0, 1, 2}) {
+    Rank &Own = R[Number];
+    const uint32_t Uneven = Own.P.region("uneven");
+    Own.Work = Own.P.region("even");
+    // Another rank is late in each round.
+    for (const Time Round : {0, 1, 2}) {
+      Own.Main.call(500 * Round * Ms,
+                    Own.Last =
+                        (500 * Round + (Round == Number ? 200 : 100)) * Ms,
+                    Uneven);
+      Own.meet(Own.Last + 300 * Ms, 500 * (Round + 1) * Ms, Op::Allreduce);
+    }
+  }
+  const Trace T = finish(1500 * Ms);
+  EXPECT_EQ(rowsOf(T, "waitstates", {"caused_by_function"}),
+            Lines(6, "uneven"));
+  EXPECT_TRUE(rowsOf(T, "summary", {"text"}, {}, "findings")
+                  .at(0)
+                  .ends_with("have spent longer in uneven()"));
+}
+
+TEST_F(MpiTrace, AChainOfWaitsIsFollowedToItsRoot) {
+  constexpr Time Ms = 1000000;
+  R[0].send(400 * Ms, 400 * Ms, 1);
+  R[1].receive(100 * Ms, 400 * Ms, 0).send(400 * Ms, 400 * Ms, 2);
+  R[2].receive(100 * Ms, 400 * Ms, 1);
+  const Trace T = finish(1000 * Ms);
+  EXPECT_EQ(rowsOf(T, "waitstates",
+                   {"rank", "caused_by_rank", "caused_by_function", "root_rank",
+                    "root_function"}),
+            (Lines{"1 0 work0 0 work0", "2 1 MPI_Recv 0 work0"}));
+  EXPECT_EQ(rowsOf(T, "summary", {"text"}, {}, "findings"),
+            Lines{"ranks 1-2 wait 300 ms (30% of the run) in MPI_Recv at "
+                  "a.c:7, because rank 0 is still in work0()"});
+}
+
+TEST_F(MpiTrace, SmallWaitsWithOneCauseMakeAFindingTogether) {
+  constexpr Time Ms = 1000000;
+  for (Time Round = 1; Round <= 8; ++Round)
+    for (const int Number : {0, 1, 2})
+      R[Number].call(("MPI_Any" + std::to_string(Round)).c_str(),
+                     (100 * Round - (Number ? 30 : 0)) * Ms, 100 * Round * Ms,
+                     Is::Collective,
+                     {static_cast<uint64_t>(Op::Allreduce), World});
+  const Lines Found =
+      rowsOf(finish(1000 * Ms), "summary", {"text"}, {}, "findings");
+  ASSERT_EQ(Found.size(), 1U);
+  EXPECT_TRUE(Found[0].starts_with("ranks 1-2 wait 240 ms") &&
+              Found[0].ends_with(
+                  "and 7 other calls, because rank 0 is still in work0()"))
+      << Found[0];
 }
 
 TEST_F(MpiTrace, WaitAtBarrier) {

@@ -108,6 +108,51 @@ TEST_F(ThreadTrace, ALockWaitsForItsRelease) {
             (Lines{"heavy 500", "solve 80", "pthread_mutex_lock 20"}));
 }
 
+TEST_F(ThreadTrace, ABarrierBlamesTheWorkThatDiffers) {
+  constexpr Time Ms = 1000000;
+  fork(0)
+      .call(0, 3 * Ms, Heavy)
+      .call(3 * Ms, 7 * Ms, Light)
+      .event(7 * Ms, Is::TeamEnd);
+  Main.call(0, Ms, Heavy)
+      .call(Ms, 5 * Ms, Light)
+      .event(5 * Ms, Is::TeamEnd)
+      .event(7 * Ms, Is::Join);
+  EXPECT_EQ(waitsOf(finish(7 * Ms)),
+            Lines{"omp_barrier solve 2000000 1 heavy"});
+}
+
+TEST_F(ThreadTrace, AnOrderedRegionWaitsForTheOneBefore) {
+  const uint32_t Wait =
+      P.region("__kmpc_ordered", abi::Paradigm::OpenMP, Role::LockWait);
+  fork(0)
+      .enter(0, omp(Role::Ordered))
+      .call(0, 400, Heavy)
+      .exit(400)
+      .event(410, Is::TeamEnd);
+  Main.call(100, 410, Wait).event(410, Is::TeamEnd).event(410, Is::Join);
+  EXPECT_EQ(waitsOf(finish(410)), Lines{"lock_contention solve 300 1 heavy"});
+}
+
+TEST_F(ThreadTrace, ThreadsThatFollowEachOtherCountOnce) {
+  // Two at a time, while the main thread sleeps.
+  Main.call(0, 1000,
+            P.region("pthread_join", abi::Paradigm::Threads, Role::Wait));
+  for (const Time Start : {0, 0, 500, 500}) {
+    ThreadBuilder &Own = P.thread().call(Start, Start + 500, Heavy);
+    Own.Closed = Start + 500;
+  }
+  EXPECT_EQ(rowsOf(finish(1000), "efficiency", {"value"}),
+            (Lines{"1", "1", "1"}));
+}
+
+TEST_F(ThreadTrace, ALibrarysThreadWithOneSampleHasNotComputed) {
+  P.thread().event(100, Is::Sample, {0, 0}).Closed = 900;
+  P.thread().event(100, Is::ThreadStart, {1}).Closed = 300;
+  EXPECT_EQ(rowsOf(finish(1000), "summary", {"category", "time_s"}),
+            Lines{"compute 1200"});
+}
+
 TEST_F(ThreadTrace, TheHostWaitsForTheDevice) {
   const auto Cuda = [&](const char *Name, Role Purpose) {
     return P.region(Name, abi::Paradigm::Cuda, Purpose);

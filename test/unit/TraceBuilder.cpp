@@ -17,11 +17,13 @@ namespace {
 constexpr uint32_t WindowSize = INSTR_BUILDER_WINDOW,
                    BlockSize = sizeof(abi::StreamHeader) + WindowSize;
 
-std::string block(const ThreadBuilder::Chunk &Of, uint64_t Offset) {
+std::string block(const ThreadBuilder::Chunk &Of, uint64_t Offset,
+                  Time Closed = 0) {
   abi::StreamHeader Header{};
   Header.Magic = abi::StreamMagic;
   Header.Version = abi::FormatVersion;
   Header.WindowSize = WindowSize;
+  Header.ClosedTicks = Closed;
   Header.End = Header.Window.Offset = Offset;
   Header.Window.BaseTicks = Of.BaseTicks;
   Header.Window.Used = Header.Window.Summed = Of.Bytes.size();
@@ -32,8 +34,9 @@ std::string block(const ThreadBuilder::Chunk &Of, uint64_t Offset) {
 }
 
 void writeStream(const fs::path &Path,
-                 const std::vector<ThreadBuilder::Chunk> &Chunks) {
-  std::string File = block(Chunks.back(), Chunks.size() * BlockSize);
+                 const std::vector<ThreadBuilder::Chunk> &Chunks,
+                 Time Closed = 0) {
+  std::string File = block(Chunks.back(), Chunks.size() * BlockSize, Closed);
   for (size_t I = 1; I < Chunks.size(); ++I) {
     File.resize(I * BlockSize);
     File += block(Chunks[I - 1], I * BlockSize);
@@ -113,7 +116,7 @@ Trace TraceBuilder::write() const {
     writeStream(Own / abi::DefinitionsFile, Chunks);
     for (size_t I = 0; I < P.Threads.size(); ++I)
       writeStream(Own / fmt::format("{}{}", abi::ThreadPrefix, I),
-                  P.Threads[I].Chunks);
+                  P.Threads[I].Chunks, P.Threads[I].Closed);
   }
   return openTrace(Folder);
 }

@@ -26,6 +26,8 @@ public:
     std::vector<uint8_t> Bytes;
   };
   std::vector<Chunk> Chunks{1};
+  /// When the thread ended, if before its process.
+  Time Closed = 0;
 
 private:
   Time Last = 0;

@@ -3,6 +3,7 @@
 // RUN: instr-mpicc -O1 %s -o program
 // RUN: instr run -o fast ./program 0 && instr run -o slow ./program 1500 && instr run -o wide mpirun -np 2 ./program 1500
 // RUN: instr diff fast slow | FileCheck %s
+// CHECK:      Compares fast with slow
 // CHECK:      Speed-up 0.
 // CHECK:      name before after change
 // CHECK-NEXT: usleep {{.*}} +1.{{[4-9]}}
@@ -10,6 +11,10 @@
 // WIDE-DAG: "scaling_efficiency": 0.
 // WIDE-DAG: "after_ranks": 2
 // WIDE-DAG: "kind": "wait_at_barrier"
+// RUN: instr run -o profile --max-size 0 mpirun -np 2 ./program 1500
+// RUN: instr diff wide profile --format json | FileCheck %s --check-prefix=FOLDED --implicit-check-not=wait_at_barrier
+// FOLDED-DAG: "after_threads": 2
+// FOLDED-DAG: Wait states are not compared
 // RUN: instr diff slow fast --fail-above 0 && instr diff slow slow --fail-above 0%%
 // RUN: exits 1 instr diff fast slow --fail-above 10 2>&1 | FileCheck %s --check-prefix=GATE
 // GATE: the run time has grown by {{.*}}, which is more than 10%

@@ -26,7 +26,7 @@ function selectEvidence(finding, view) {
 /** @param {Row} finding */
 function findingItem(finding) {
   const views =
-      new Set(['waitstates', textOf(finding, 'command').split(' ').pop()]);
+      new Set(['waitstates', textOf(finding, 'command').split(' ')[2]]);
   const links = sections.filter(section => views.has(section.id))
                     .map(
                         section => link(

@@ -144,7 +144,11 @@ class TimelineSection {
     const seconds = (/** @type {number} */ time) =>
         (time / 1e9)
             .toFixed(clamp(9 - Math.floor(Math.log10(precision)), 0, 9));
-    fill(this.advice, `--from ${seconds(view.from)} --to ${seconds(view.to)}`);
+    fill(
+        this.advice,
+        span < view.data.to - view.data.from ?
+            `--from ${seconds(view.from)} --to ${seconds(view.to)}` :
+            '--from and --to (zoom in to get values)');
     fill(
         this.arrowNote,
         view.arrowsInView > view.arrows.length &&

@@ -54,6 +54,7 @@ uint32_t Folder::descendCallers(const Lane &L, uint32_t From) {
 void Folder::push(Lane &L, OpenFrame New, uint32_t Region, Kind Is, bool IsCall,
                   uint64_t Now) {
   charge(L, Now);
+  L.HasWorked = true;
   const abi::RegionDef &Def = regionAt(Region).Def;
   New.Region = Region;
   New.Is =
@@ -225,6 +226,9 @@ void Folder::note(Lane &L, const abi::Event &E, uint64_t Now) {
   namespace field = abi::field;
   const OpenFrame &In = L.Stack.back();
   switch (E.Kind) {
+  case EventKind::ThreadStart:
+    L.HasWorked = true;
+    return;
   case EventKind::Polls:
     if (L.Stack.Size > 1 && Now > In.Entered) {
       // The time between them is the caller's.
@@ -317,7 +321,7 @@ void Folder::finish(Lane &L, uint64_t End) {
       L.Stack.pop();
     else
       leaveTeam(L, End);
-  if (L.IsMain || L.Closed)
+  if (L.IsMain || (L.Closed && L.HasWorked))
     charge(L, End);
 }
 

@@ -96,6 +96,8 @@ public:
   /// Of the frames that the shadow stack has too.
   uint64_t Depth = 0;
   bool HasBegun = false, IsMain = false, IsWorker = false;
+  /// The program has made it, or it has had a frame.
+  bool HasWorked = false;
   /// Begins with a root frame that has no region.
   Array<OpenFrame> Stack;
   Array<OpenRange> Ranges;
