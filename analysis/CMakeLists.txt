@@ -1,4 +1,4 @@
-# reader -> model -> views -> render and export. It needs no MPI, CUDA or LLVM.
+# Everything that reads a trace. It needs no MPI, CUDA or LLVM.
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 set_property(GLOBAL PROPERTY INSTR_ANALYSIS_SOURCES ${sources})
 include(render/html/Embed.cmake)

@@ -1,6 +1,6 @@
 // `instr check`.
-#include "analysis/model/Replay.h"
 #include "analysis/render/Format.h"
+#include "analysis/replay/Replay.h"
 #include "driver/Commands.h"
 
 namespace instr {

@@ -2,8 +2,8 @@
 
 #include "analysis/export/Fields.h"
 #include "analysis/model/Names.h"
-#include "analysis/model/Replay.h"
 #include "analysis/render/Format.h"
+#include "analysis/replay/Replay.h"
 
 #include <fmt/format.h>
 

@@ -2,9 +2,9 @@
 // the `Trace`.
 #include "analysis/export/Clipper.h"
 #include "analysis/export/Otf2Mpi.h"
-#include "analysis/model/Gather.h"
-#include "analysis/model/Replay.h"
 #include "analysis/reader/Error.h"
+#include "analysis/replay/Gather.h"
+#include "analysis/replay/Replay.h"
 
 #include <unordered_set>
 

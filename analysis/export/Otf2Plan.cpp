@@ -1,7 +1,7 @@
 #include "analysis/export/Otf2Plan.h"
 
-#include "analysis/model/Gather.h"
-#include "analysis/model/Replay.h"
+#include "analysis/replay/Gather.h"
+#include "analysis/replay/Replay.h"
 
 #include <map>
 #include <set>

@@ -1,8 +1,8 @@
 #include "analysis/export/Pack.h"
 
-#include "analysis/model/Gather.h"
-#include "analysis/model/Unify.h"
 #include "analysis/reader/PackSections.h"
+#include "analysis/replay/Gather.h"
+#include "analysis/unify/Unify.h"
 
 namespace instr {
 

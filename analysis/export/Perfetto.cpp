@@ -2,9 +2,9 @@
 
 #include "analysis/export/Clipper.h"
 #include "analysis/export/PerfettoPackets.h"
-#include "analysis/model/Arrows.h"
-#include "analysis/model/Gather.h"
-#include "analysis/model/Replay.h"
+#include "analysis/replay/Gather.h"
+#include "analysis/replay/Replay.h"
+#include "analysis/timeline/Arrows.h"
 
 #include <bit>
 #include <fmt/core.h>

@@ -1,9 +1,9 @@
 #include "analysis/model/Folding.h"
 
-#include "analysis/model/Gather.h"
-#include "analysis/model/Replay.h"
-#include "analysis/model/Traffic.h"
-#include "analysis/model/Unify.h"
+#include "analysis/profiles/Traffic.h"
+#include "analysis/replay/Gather.h"
+#include "analysis/replay/Replay.h"
+#include "analysis/unify/Unify.h"
 
 namespace instr {
 

@@ -4,7 +4,7 @@
 #define INSTR_ANALYSIS_MODEL_SURVEY_H
 
 #include "analysis/model/Selection.h"
-#include "analysis/model/Visitor.h"
+#include "analysis/replay/Visitor.h"
 
 #include <functional>
 

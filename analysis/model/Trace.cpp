@@ -1,8 +1,8 @@
 #include "analysis/model/Trace.h"
 
-#include "analysis/model/Gather.h"
-#include "analysis/model/Unify.h"
 #include "analysis/reader/Error.h"
+#include "analysis/replay/Gather.h"
+#include "analysis/unify/Unify.h"
 
 #include <algorithm>
 #include <ranges>

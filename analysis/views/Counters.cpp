@@ -1,6 +1,6 @@
 // The `counters` view: PAPI's counts by region and thread, and the program's
 // own values.
-#include "analysis/model/CounterProfile.h"
+#include "analysis/profiles/CounterProfile.h"
 #include "analysis/views/Views.h"
 
 #include <strings.h>

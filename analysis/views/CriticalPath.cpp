@@ -1,5 +1,5 @@
 // The `critical-path` view: the time that decides the run's length, by region.
-#include "analysis/model/CriticalPath.h"
+#include "analysis/waits/CriticalPath.h"
 #include "analysis/views/Views.h"
 
 namespace instr {

@@ -1,7 +1,7 @@
 // The `cuda` view: the host's calls, and the devices' kernels, transfers and
 // memory.
-#include "analysis/model/CudaProfile.h"
 #include "analysis/model/Names.h"
+#include "analysis/profiles/CudaProfile.h"
 #include "analysis/views/Views.h"
 
 namespace instr {

@@ -3,8 +3,8 @@
 #ifndef INSTR_ANALYSIS_VIEWS_DIAGNOSIS_H
 #define INSTR_ANALYSIS_VIEWS_DIAGNOSIS_H
 
-#include "analysis/model/Activity.h"
 #include "analysis/views/Views.h"
+#include "analysis/waits/Activity.h"
 
 namespace instr {
 

@@ -1,5 +1,5 @@
 // Puts the wait states that matter into plain words.
-#include "analysis/model/Profile.h"
+#include "analysis/profiles/Profile.h"
 #include "analysis/render/Format.h"
 #include "analysis/views/Diagnosis.h"
 

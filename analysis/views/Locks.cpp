@@ -1,7 +1,7 @@
 // The `locks` and `concurrency` views.
-#include "analysis/model/Callers.h"
-#include "analysis/model/LockProfile.h"
 #include "analysis/model/Names.h"
+#include "analysis/profiles/LockProfile.h"
+#include "analysis/replay/Callers.h"
 #include "analysis/views/Views.h"
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 // The `openmp` view: work, waits and imbalance by construct, and the tree of
 // teams.
-#include "analysis/model/TeamProfile.h"
+#include "analysis/profiles/TeamProfile.h"
 #include "analysis/views/Views.h"
 
 #include <algorithm>

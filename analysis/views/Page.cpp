@@ -1,8 +1,8 @@
 #include "analysis/views/Page.h"
 
-#include "analysis/model/DebugFiles.h"
 #include "analysis/model/Folding.h"
 #include "analysis/model/Progress.h"
+#include "analysis/symbols/DebugFiles.h"
 
 #include <fmt/format.h>
 #include <utility>

@@ -3,7 +3,7 @@
 #ifndef INSTR_ANALYSIS_VIEWS_PAGE_H
 #define INSTR_ANALYSIS_VIEWS_PAGE_H
 
-#include "analysis/model/Timeline.h"
+#include "analysis/timeline/Timeline.h"
 #include "analysis/views/Views.h"
 
 namespace instr {

@@ -1,10 +1,10 @@
 // The `source` view: one function's lines and instructions, with their sampled
 // times.
-#include "analysis/model/DebugFiles.h"
-#include "analysis/model/Gather.h"
 #include "analysis/model/Names.h"
-#include "analysis/model/Replay.h"
 #include "analysis/reader/Error.h"
+#include "analysis/replay/Gather.h"
+#include "analysis/replay/Replay.h"
+#include "analysis/symbols/DebugFiles.h"
 #include "analysis/views/Views.h"
 
 #include <fnmatch.h>

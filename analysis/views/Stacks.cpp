@@ -1,11 +1,11 @@
 // The `stacks` view: where each thread is at the end of the trace, or at --to.
 #include "abi/Roles.h"
-#include "analysis/model/Deadlock.h"
 #include "analysis/model/Folding.h"
-#include "analysis/model/Gather.h"
-#include "analysis/model/Replay.h"
-#include "analysis/model/Waits.h"
+#include "analysis/replay/Gather.h"
+#include "analysis/replay/Replay.h"
 #include "analysis/views/Views.h"
+#include "analysis/waits/Deadlock.h"
+#include "analysis/waits/Waits.h"
 
 #include <fmt/format.h>
 

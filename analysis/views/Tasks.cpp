@@ -1,6 +1,6 @@
 // The `tasks` view: explicit tasks by site, and the parallelism that they
 // allow.
-#include "analysis/model/TaskProfile.h"
+#include "analysis/profiles/TaskProfile.h"
 #include "analysis/views/Views.h"
 
 #include <algorithm>

@@ -3,7 +3,7 @@
 #ifndef INSTR_ANALYSIS_VIEWS_VIEWS_H
 #define INSTR_ANALYSIS_VIEWS_VIEWS_H
 
-#include "analysis/model/Profile.h"
+#include "analysis/profiles/Profile.h"
 #include "analysis/views/Report.h"
 
 #include <algorithm>

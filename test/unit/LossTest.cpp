@@ -1,7 +1,7 @@
 // A trace that is cut short or lacks a file gives what is intact, and says what
 // is not. DamageTest.cpp has the streams.
 #include "analysis/export/Pack.h"
-#include "analysis/model/Profile.h"
+#include "analysis/profiles/Profile.h"
 #include "driver/support/System.h"
 #include "test/fuzz/Images.h"
 #include "test/fuzz/Scratch.h"

@@ -1,6 +1,6 @@
 // Exact imbalance, work and span on constructed traces.
-#include "analysis/model/TaskProfile.h"
-#include "analysis/model/TeamProfile.h"
+#include "analysis/profiles/TaskProfile.h"
+#include "analysis/profiles/TeamProfile.h"
 #include "test/unit/TraceBuilder.h"
 
 #include <gtest/gtest.h>

@@ -1,5 +1,5 @@
 // Exact times on constructed traces.
-#include "analysis/model/Profile.h"
+#include "analysis/profiles/Profile.h"
 #include "test/unit/TraceBuilder.h"
 
 #include <algorithm>

@@ -1,5 +1,5 @@
 // The timeline is exact while it fits, and keeps its sums when it does not.
-#include "analysis/model/Timeline.h"
+#include "analysis/timeline/Timeline.h"
 #include "analysis/render/Html.h"
 #include "test/unit/TraceBuilder.h"
 

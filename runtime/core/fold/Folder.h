@@ -1,7 +1,7 @@
 // Folds a process's events into totals by call path.
 //
 // It reads every thread's events in order of time, from the files and then from
-// the live windows, and gives them the meaning that analysis/model/Replay.cpp
+// the live windows, and gives them the meaning that analysis/replay/Replay.cpp
 // does. test/limits compares the two on the same events. All of it needs a
 // `Critical`.
 #ifndef INSTR_RUNTIME_CORE_FOLD_FOLDER_H

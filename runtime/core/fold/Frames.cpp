@@ -20,8 +20,8 @@ void Folder::charge(Lane &L, uint64_t Now) {
   L.Last += Totals.IsGuessing ? 0 : Length;
 }
 
-/// Gives a new entry its depth, and ends recursion as analysis/model/CallTree.h
-/// does.
+/// Gives a new entry its depth, and ends recursion as
+/// analysis/profiles/CallTree.h does.
 void Folder::place(uint32_t Node) {
   abi::Total &New = Totals[Node];
   New.Depth = std::min(Totals[New.Parent].Depth + 1, UINT16_MAX);
@@ -154,7 +154,7 @@ void Folder::leaveTeam(Lane &L, uint64_t Now) {
   Teams.forget(Team);
 }
 
-/// As analysis/model/Tasks.cpp has it. An entry's key is the function of the
+/// As analysis/replay/Tasks.cpp has it. An entry's key is the function of the
 /// task's construct, and the entry that the task hangs from.
 uint32_t Folder::lineageOf(const Lane &L, uint32_t Region) {
   // Only the pass says which function holds a construct.

@@ -10,7 +10,7 @@
 
 namespace instr::rt::fold {
 
-/// The kinds are those of the reader's frames, in analysis/model/Visitor.h.
+/// The kinds are those of the reader's frames, in analysis/replay/Visitor.h.
 struct OpenFrame {
   enum class Kind : uint8_t {
     Plain,

@@ -1,4 +1,4 @@
-// Totals of what MPI calls move. They mean what analysis/model/Traffic.cpp's
+// Totals of what MPI calls move. They mean what analysis/profiles/Traffic.cpp's
 // do.
 #ifndef INSTR_RUNTIME_CORE_FOLD_MESSAGES_H
 #define INSTR_RUNTIME_CORE_FOLD_MESSAGES_H

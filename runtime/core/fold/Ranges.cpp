@@ -1,4 +1,4 @@
-// Makes frames of the user's ranges, as analysis/model/ReplayRanges.cpp does.
+// Makes frames of the user's ranges, as analysis/replay/ReplayRanges.cpp does.
 #include "runtime/core/fold/Folder.h"
 
 namespace instr::rt::fold {

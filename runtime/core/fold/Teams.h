@@ -1,5 +1,5 @@
 // Totals of how evenly teams share their work. They mean what
-// analysis/model/TeamProfile.cpp's do.
+// analysis/profiles/TeamProfile.cpp's do.
 #ifndef INSTR_RUNTIME_CORE_FOLD_TEAMS_H
 #define INSTR_RUNTIME_CORE_FOLD_TEAMS_H
 

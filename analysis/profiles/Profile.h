@@ -1,0 +1,95 @@
+// Where the time went and who sent what: one pass over the events yields the
+// call tree, the totals per region and category, and the messages.
+#ifndef INSTR_ANALYSIS_PROFILES_PROFILE_H
+#define INSTR_ANALYSIS_PROFILES_PROFILE_H
+
+#include "abi/Roles.h"
+#include "analysis/model/Survey.h"
+#include "analysis/profiles/Traffic.h"
+
+#include <array>
+#include <map>
+
+namespace instr {
+
+/// A time for each rank, reduced as ranks are added.
+class Spread {
+public:
+  /// The time of an MPI job's helper process is in the sum alone.
+  void add(Time Value, bool IsRank) {
+    Sum += Value;
+    if (!IsRank)
+      return;
+    OfRanks += Value;
+    Least = Count++ ? std::min(Least, Value) : Value;
+    Most = std::max(Most, Value);
+  }
+  Time mean(size_t Ranks) const { return Ranks ? OfRanks / Ranks : 0; }
+  Time sum() const { return Sum; }
+  Time max() const { return Most; }
+  /// Ranks that added nothing count as 0.
+  Time min(size_t Ranks) const { return Count < Ranks ? 0 : Least; }
+
+private:
+  Time Sum = 0, OfRanks = 0, Least = 0, Most = 0;
+  size_t Count = 0;
+};
+
+using abi::Category;
+inline constexpr size_t CategoryCount = 5;
+inline Category categoryOf(const Region &R) {
+  return abi::categoryOf(R.Model, R.Purpose);
+}
+
+/// "point-to-point", "collective" and so on.
+std::string_view mpiCategoryOf(const Region &R);
+
+struct Profile {
+  /// Node 0 is the root, whose self time lies outside every recorded region.
+  /// Parents come before their children.
+  struct Node {
+    uint32_t Site = None, Parent = None;
+    uint64_t Calls = 0;
+    Time Self = 0;
+    Spread Total;
+    /// Sampled in it alone. `Own` is `Self`, corrected by samples for the
+    /// functions that are not recorded.
+    Time Cpu = 0, Own = 0;
+    bool Throttled = false;
+  };
+  std::vector<Node> Tree{1};
+
+  struct RegionTotals {
+    uint64_t Calls = 0;
+    Spread Self;
+    /// Recursion counts once.
+    Time Total = 0;
+    Time Cpu = 0;
+    Spread Own;
+    bool Throttled = false;
+  };
+  std::vector<RegionTotals> Regions;
+  std::array<Spread, CategoryCount> Categories;
+
+  /// Time in MPI, with whatever it calls that is not MPI again.
+  std::map<uint32_t, Spread> MpiBySite, MpiByRegion;
+  std::map<std::string_view, Spread> MpiByCategory;
+  Traffic Sent;
+  /// All sampled CPU time; and by rank and thread.
+  Time Cpu = 0;
+  std::map<std::pair<uint32_t, uint32_t>, Time> CpuByThread;
+  /// The sum of every node's.
+  Time Own = 0;
+
+  /// The selected processes, less helpers unless there are only those.
+  size_t Ranks = 0;
+  Survey Run;
+
+  Time total() const { return Tree[0].Total.sum(); }
+};
+
+Profile buildProfile(const Trace &T, const Selection &Only);
+
+} // namespace instr
+
+#endif

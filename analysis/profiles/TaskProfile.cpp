@@ -1,0 +1,253 @@
+#include "analysis/profiles/TaskProfile.h"
+
+#include "analysis/profiles/Profile.h"
+#include "analysis/replay/Gather.h"
+#include "analysis/replay/Replay.h"
+
+#include <utility>
+
+namespace instr {
+
+namespace {
+
+/// A span that tasks lift as they end. Tasks point only to these, never to each
+/// other, so that no chain of them outlives its use.
+using Mark = std::shared_ptr<Time>;
+
+Mark &need(Mark &M) { return M ? M : M = std::make_shared<Time>(); }
+void lift(Time &Span, Time To) { Span = std::max(Span, To); }
+
+struct Progress {
+  /// The most work on any chain that leads to where the task is now.
+  Time Span = 0;
+  Mark Children, Siblings, Own;
+  std::vector<Mark> Awaited;
+  TaskTotals Totals;
+  uint32_t LastThread = None;
+  bool IsWanted = false;
+  /// For an implicit task: the barriers that it has passed.
+  uint64_t Barriers = 0;
+};
+
+struct ScopeProgress {
+  Time AtFork = 0, Reached = 0;
+  /// The explicit task that the team works for, if any. It is running for as
+  /// long as the team is.
+  Progress *Owner = nullptr;
+  /// The span at the team's last barrier, as its first member to leave found
+  /// it.
+  uint64_t Barriers = 0;
+  Time AtBarrier = 0;
+};
+
+class TaskProfiler final : public Visitor {
+public:
+  static constexpr Interleaving Orders = Interleaving::Calls;
+
+  TaskProfiler(const Trace &T, const Process &P, const Selection &Only)
+      : T(T), Only(Only), WantedSites(Only.sitesOf(T)),
+        Charged(P.Threads.size()) {}
+
+  void fork(const ThreadState &S, const Team &Of, Time Now) override {
+    charge(S, S.Stack.back(), Now);
+    Of.data<ScopeProgress>().AtFork = S.task().data<Progress>().Span;
+    Of.data<ScopeProgress>().Owner = ownerOf(S.task());
+  }
+  void teamBegin(const ThreadState &S, const Team &Of, Time Now) override {
+    Charged[S.Info->Number] = Now;
+    S.task().data<Progress>().Span = Of.data<ScopeProgress>().AtFork;
+  }
+  void join(const ThreadState &S, const Team &Of, Time) override {
+    Of.data<ScopeProgress>().Owner = nullptr;
+    lift(S.task().data<Progress>().Span, Of.data<ScopeProgress>().Reached);
+  }
+  void groupEnd(const ThreadState &S, const TaskScope &Of, Time) override {
+    lift(S.task().data<Progress>().Span, Of.data<ScopeProgress>().Reached);
+  }
+
+  void enter(const ThreadState &S, Frame &F, bool, Time Now) override {
+    if (F.Is != Frame::Kind::Plain || S.Stack.back().Is != Frame::Kind::Plain)
+      charge(S, S.Stack.back(), Now);
+  }
+
+  void leave(const ThreadState &S, const Frame &F, Time Now) override {
+    if (F.Is == Frame::Kind::Plain && S.Stack.back().Is == Frame::Kind::Plain)
+      return;
+    charge(S, F, Now);
+    auto &Own = S.task().data<Progress>();
+    const Region &R = T.regionOf(F.Site);
+    if (R.Purpose == abi::Role::Taskwait) {
+      awaitAll(Own);
+    } else if (R.Model == abi::Paradigm::OpenMP && !S.Teams.empty() &&
+               (R.Purpose == abi::Role::Barrier ||
+                R.Purpose == abi::Role::ImplicitBarrier)) {
+      auto &In = S.Teams.back()->data<ScopeProgress>();
+      if (++Own.Barriers > In.Barriers) {
+        In.Barriers = Own.Barriers;
+        In.AtBarrier = In.Reached;
+      }
+      lift(Own.Span, In.AtBarrier);
+    }
+  }
+
+  void event(const ThreadState &S, const abi::Event &E, Time) override {
+    if (E.Kind != abi::EventKind::ChildrenDone)
+      return;
+    if (auto &Own = S.task().data<Progress>(); Own.Children)
+      lift(Own.Span, *Own.Children);
+  }
+
+  void dependence(const ThreadState &, const Task &Earlier, const Task &Later,
+                  Time) override {
+    auto &Before = Earlier.data<Progress>(), &After = Later.data<Progress>();
+    lift(*need(Before.Own), Before.Span);
+    After.Awaited.push_back(Before.Own);
+    After.Totals.Edges += !After.Totals.Started && !Later.IsImplicit;
+  }
+
+  void task(const ThreadState &S, const Task &Of, TaskStep Step,
+            Time Now) override {
+    auto &Own = Of.data<Progress>();
+    if (Step <= TaskStep::Loop) {
+      charge(S, S.Stack.back(), Now);
+      auto &From = (Of.Pattern ? *Of.Pattern : S.task()).data<Progress>();
+      Own.Span =
+          (Of.Traits & abi::Undeferred ? S.task().data<Progress>() : From).Span;
+      Own.Siblings = Of.Pattern ? From.Siblings : need(From.Children);
+      Own.LastThread = Of.Creator;
+      Own.IsWanted = isWanted(Of, Of.Creator);
+      Own.Totals.Created = 1;
+    } else if (Step == TaskStep::Start || Step == TaskStep::Resume) {
+      chargeTo(S, S.Tasks.size() - 1, S.Stack.back(), Now);
+      Own.Totals.Migrations +=
+          std::exchange(Own.LastThread, S.Info->Number) != S.Info->Number;
+      if (Step == TaskStep::Start)
+        start(Of, Own, Now);
+    } else if (Step >= TaskStep::End) {
+      // A detached task ends no earlier than the task that fulfils it has got.
+      if (Step == TaskStep::End && &S.task() != &Of) {
+        charge(S, S.Stack.back(), Now);
+        lift(Own.Span, S.task().data<Progress>().Span);
+      }
+      finish(S, Of, Own, Step);
+    }
+  }
+
+  TaskProfile Found;
+
+private:
+  bool isWanted(const Task &Of, uint32_t Thread) const {
+    return Only.containsTime(Of.Created) && Only.Threads.contains(Thread) &&
+           WantedSites[Of.Site];
+  }
+
+  static void awaitAll(Progress &Own) {
+    for (const Mark &Earlier : std::exchange(Own.Awaited, {}))
+      lift(Own.Span, *Earlier);
+  }
+
+  void start(const Task &Of, Progress &Own, Time Now) const {
+    awaitAll(Own);
+    Own.IsWanted = isWanted(Of, Own.LastThread);
+    Own.Totals.Started = 1;
+    Own.Totals.Delay = Own.Totals.LongestDelay =
+        Now - std::min(Now, Of.Created);
+  }
+
+  void finish(const ThreadState &S, const Task &Of, Progress &Own,
+              TaskStep How) {
+    lift(Found.Span, Own.Span);
+    lift(*Own.Siblings, Own.Span);
+    if (Own.Own)
+      lift(*Own.Own, Own.Span);
+    if (Of.In)
+      lift(Of.In->data<ScopeProgress>().Reached, Own.Span);
+    if (Of.Group)
+      lift(Of.Group->data<ScopeProgress>().Reached, Own.Span);
+    if (Of.Traits & abi::Undeferred && &S.task() == &Of)
+      lift(S.Tasks.end()[-2]->data<Progress>().Span, Own.Span);
+    if (!Own.IsWanted)
+      return;
+    TaskTotals &Totals = Own.Totals;
+    Totals.Discarded = How == TaskStep::Discard;
+    if (How == TaskStep::End) {
+      Totals.Completed = 1;
+      Totals.Smallest = Totals.Largest = Totals.Work;
+      size_t Class = 0;
+      for (Time Limit = 1000;
+           Class + 1 < Totals.Sizes.size() && Totals.Work >= Limit; Limit *= 10)
+        ++Class;
+      Totals.Sizes[Class] = 1;
+    }
+    Found.Sites[T.Sites[Of.Site].Region].add(Totals);
+  }
+
+  void charge(const ThreadState &S, const Frame &In, Time Now) {
+    chargeTo(S, S.Tasks.size(), In, Now);
+  }
+
+  static Progress *ownerOf(const Task &Of) {
+    return !Of.IsImplicit ? &Of.data<Progress>()
+           : Of.In        ? Of.In->data<ScopeProgress>().Owner
+                          : nullptr;
+  }
+
+  /// Gives the time since the last charge to the last of the thread's first
+  /// `Count` tasks, unless that was waiting.
+  void chargeTo(const ThreadState &S, size_t Count, const Frame &In, Time Now) {
+    const Time Spent =
+        Now - std::min(Now, std::exchange(Charged[S.Info->Number], Now));
+    const Task &Running = *S.Tasks[Count - 1];
+    Progress *Owner = ownerOf(Running);
+    const Category Is =
+        In.Site == None ? Category::Compute : categoryOf(T.regionOf(In.Site));
+    if (!Owner || !Owner->IsWanted || Is == Category::OpenMP ||
+        Is == Category::Locks)
+      return;
+    Owner->Totals.Work += Spent;
+    Time &Span = Running.data<Progress>().Span;
+    Span += Spent;
+    if (Running.IsImplicit)
+      lift(Running.In->data<ScopeProgress>().Reached, Span);
+  }
+
+  const Trace &T;
+  const Selection &Only;
+  const std::vector<bool> WantedSites;
+  std::vector<Time> Charged;
+};
+
+} // namespace
+
+void TaskTotals::add(const TaskTotals &More) {
+  for (uint64_t TaskTotals::*Field :
+       {&TaskTotals::Created, &TaskTotals::Started, &TaskTotals::Completed,
+        &TaskTotals::Discarded, &TaskTotals::Migrations, &TaskTotals::Edges,
+        &TaskTotals::Work, &TaskTotals::Delay})
+    this->*Field += More.*Field;
+  LongestDelay = std::max(LongestDelay, More.LongestDelay);
+  Smallest = std::min(Smallest, More.Smallest);
+  Largest = std::max(Largest, More.Largest);
+  for (size_t I = 0; I < Sizes.size(); ++I)
+    Sizes[I] += More.Sizes[I];
+}
+
+TaskProfile buildTaskProfile(const Trace &T, const Selection &Only) {
+  TaskProfile All;
+  All.Run = gather<TaskProfile>(
+      T, Only.Ranks,
+      [&](const Process &P, TaskProfile &Own) {
+        TaskProfiler Profiler(T, P, Only);
+        ReplayResult Result = replay(T, P, Profiler);
+        Own = std::move(Profiler.Found);
+        return Result;
+      },
+      [&](const Process &, TaskProfile &Own) {
+        All.Span += Own.Span;
+        for (const auto &[Id, More] : Own.Sites)
+          All.Sites[Id].add(More);
+      });
+  return All;
+}
+
+} // namespace instr

@@ -1,0 +1,77 @@
+#include "analysis/replay/Callers.h"
+
+#include <algorithm>
+
+namespace instr {
+
+void unrecordedCalls(const Trace &T, const ThreadState &S, size_t Depth,
+                     const Selection &How, std::vector<uint32_t> &Into) {
+  while (Depth > 1 && S.Stack[Depth - 1].Is != Frame::Kind::Plain)
+    --Depth;
+  const uint32_t Recorded =
+      Depth > 1 ? T.Sites[S.Stack[Depth - 1].Site].Region : None;
+  Into.clear();
+  bool HasMet = false;
+  for (auto Next = S.Callers.rbegin(); Next != S.Callers.rend() && !HasMet;
+       ++Next) {
+    // A function that was entered during a pause, or that the trace lacks, is
+    // no boundary.
+    HasMet = *Next == None && S.Stack.size() > 1;
+    if (*Next == None)
+      continue;
+    const CodePoint &At = T.Points[*Next];
+    if (At.IsOwn && Next == S.Callers.rbegin()) {
+      Into = {T.OwnSite};
+      return;
+    }
+    // GCC records functions that it then inlines.
+    for (const CodePoint::Scope &Scope : At.Scopes) {
+      const bool IsPhysical = &Scope == &At.Scopes.back();
+      HasMet = T.Sites[Scope.Site].Region == Recorded ||
+               (IsPhysical && At.IsOutlined);
+      if (HasMet)
+        break;
+      if (!At.IsOwn && (IsPhysical || How.Inlined))
+        Into.push_back(Scope.Site);
+    }
+  }
+  const auto IsSystem = [&](uint32_t SiteId) {
+    return T.Sites[SiteId].IsSystem;
+  };
+  const auto FirstOwn = std::ranges::find_if_not(Into, IsSystem);
+  const bool HasOwn = FirstOwn != Into.end();
+  if (How.ChargesUser && (HasOwn || S.Stack.size() > 1))
+    Into.erase(Into.begin(), FirstOwn);
+  // What starts the program or the thread is of no interest.
+  while (!HasMet && HasOwn && IsSystem(Into.back()))
+    Into.pop_back();
+  std::ranges::reverse(Into);
+}
+
+Caller userCallerAt(const Trace &T, uint32_t Point) {
+  if (Point == None || T.Points[Point].IsOwn)
+    return {};
+  const std::vector<CodePoint::Scope> &Scopes = T.Points[Point].Scopes;
+  for (uint32_t I = 0; I < Scopes.size(); ++I)
+    if (!T.Sites[Scopes[I].Site].IsSystem)
+      return {Scopes[I].Site, Point, I};
+  return {};
+}
+
+std::vector<Caller> userCallers(const Trace &T, const ThreadState &S) {
+  std::vector<Caller> Found;
+  for (auto Next = S.Callers.rbegin(); Next != S.Callers.rend(); ++Next) {
+    if (*Next == None || T.Points[*Next].IsOwn)
+      continue;
+    const CodePoint &At = T.Points[*Next];
+    for (uint32_t I = 0; I < At.Scopes.size(); ++I)
+      // At -O0, clang wraps a construct's body in a second function.
+      if (const uint32_t SiteId = At.Scopes[I].Site;
+          !T.Sites[SiteId].IsSystem &&
+          !(At.IsOutlined && !Found.empty() && Found.back().Site == SiteId))
+        Found.push_back({SiteId, *Next, I});
+  }
+  return Found;
+}
+
+} // namespace instr

@@ -1,0 +1,32 @@
+// Joins a thread's recorded frames with its call stack, which also has the
+// functions that are not recorded.
+#ifndef INSTR_ANALYSIS_REPLAY_CALLERS_H
+#define INSTR_ANALYSIS_REPLAY_CALLERS_H
+
+#include "analysis/model/Selection.h"
+#include "analysis/replay/Visitor.h"
+
+namespace instr {
+
+/// The sites of the functions on the thread's last call stack that its
+/// innermost recorded frame has called, outermost first. `Depth` says how many
+/// of its frames count.
+void unrecordedCalls(const Trace &T, const ThreadState &S, size_t Depth,
+                     const Selection &How, std::vector<uint32_t> &Into);
+
+/// A function; and if the line in it is known, the point and the scope that
+/// have that.
+struct Caller {
+  uint32_t Site = None, Point = None, Scope = 0;
+  auto operator<=>(const Caller &) const = default;
+};
+
+/// The user's own functions that led to the thread's last call stack, innermost
+/// first.
+std::vector<Caller> userCallers(const Trace &T, const ThreadState &S);
+/// It has no site if the point is wholly the system's.
+Caller userCallerAt(const Trace &T, uint32_t Point);
+
+} // namespace instr
+
+#endif

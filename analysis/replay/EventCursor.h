@@ -1,0 +1,62 @@
+// Steps through one thread's events, and checks what they refer to.
+#ifndef INSTR_ANALYSIS_REPLAY_EVENTCURSOR_H
+#define INSTR_ANALYSIS_REPLAY_EVENTCURSOR_H
+
+#include "abi/Events.h"
+#include "analysis/model/Trace.h"
+
+namespace instr {
+
+class EventCursor {
+public:
+  EventCursor(const Trace &T, const Process &P, const Thread &Of)
+      : T(T), P(P), Chunks(Of.Stream), Ticks(Of.StartTicks), Stream(Of.Stream) {
+  }
+
+  /// Moves to the next event. False at the end, and after a fault.
+  [[gnu::always_inline]] bool next() {
+    if (Next == End && !nextChunk())
+      return false;
+    Next = abi::getEvent(Next, End, Ticks, Current);
+    if (!Next) [[unlikely]]
+      return stop("is damaged: it holds bytes that are no event");
+    if (Ticks > P.LastTicks) [[unlikely]]
+      return stop("");
+    if (Current.Kind == abi::EventKind::Exit ||
+        (Current.Kind == abi::EventKind::Enter && isRegion(Current[0])))
+      return true;
+    return checkReferences();
+  }
+
+  const abi::Event &event() const { return Current; }
+  uint64_t ticks() const { return std::max(Ticks, Floor); }
+
+  /// Ends the stream here, for `Reason` unless an earlier one explains it.
+  bool stop(std::string_view Reason);
+  /// As the end of a sentence about the thread's file; or "".
+  const std::string &fault() const { return Fault; }
+
+private:
+  bool isRegion(uint64_t Id) const { return Id - 1 < P.Sites.size() - 1; }
+  bool nextChunk();
+  bool checkReferences();
+
+  const Trace &T;
+  const Process &P;
+  ChunkReader Chunks;
+  const uint8_t *Next = nullptr, *End = nullptr;
+  uint64_t Ticks;
+  uint64_t LastTask = 0;
+  /// In a tail, a window is read in two parts, and the second counts as later
+  /// than the totals.
+  const StreamSnapshot &Stream;
+  const uint8_t *FreshEnd = nullptr;
+  uint64_t Floor = 0;
+  bool Stopped = false, IsFirst = true;
+  abi::Event Current{};
+  std::string Fault;
+};
+
+} // namespace instr
+
+#endif
