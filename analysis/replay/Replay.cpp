@@ -80,6 +80,8 @@ bool ReplayBase::applyInTurn(Lane &L, const abi::Event &E, Time Now) {
   const bool Enables = E.Kind == Fork || E.Kind == TaskCreate ||
                        E.Kind == TaskSuspend || E.Kind == Release ||
                        E.Kind == Wake;
+  if (E.Kind == Sample)
+    return applySample(L, E, Now);
   if (mustWait({Now, Enables ? 0U : E.Kind == Join ? 2U : 1U, L.Info->Number}))
     return false;
   Result.End = std::max(Result.End, Now);
@@ -87,6 +89,20 @@ bool ReplayBase::applyInTurn(Lane &L, const abi::Event &E, Time Now) {
   L.NeedsOrder = std::ranges::any_of(L.Ranges, [](const Lane::Range &Each) {
     return Each.Roams || Each.IsOver;
   });
+  return true;
+}
+
+/// A sample is dated from the record before it, and a worker's region may have
+/// been joined since then.
+bool ReplayBase::applySample(Lane &L, abi::Event E, Time Now) {
+  uint64_t &After = E.Fields[abi::field::Sample::TicksAfter];
+  if (const uint64_t Written = L.Events.ticks(); Now > P.ToTime(Written))
+    After -= std::min(After, P.ToTime.ticksAt(Now) - Written);
+  const Time Taken = sampleTime(P, E, Now);
+  if (mustWait({isWaitingWorker(L) ? Taken : Now, 1, L.Info->Number}))
+    return false;
+  Result.End = std::max(Result.End, Taken);
+  Visit.event(L, E, Now);
   return true;
 }
 
@@ -170,8 +186,6 @@ void ReplayBase::apply(Lane &L, const abi::Event &E, Time Now) {
     if (E.Kind == EventKind::ChildrenDone)
       TaskTable::forgetDependences(L);
     L.IsPrograms |= E.Kind == EventKind::ThreadStart;
-    if (E.Kind == EventKind::Sample)
-      Result.End = std::max(Result.End, sampleTime(P, E, Now));
     if (E.Kind == EventKind::Stack) {
       L.Callers.resize(
           std::min<uint64_t>({E[0], L.Callers.size(), abi::DeepestStack}));

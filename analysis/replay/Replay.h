@@ -96,6 +96,7 @@ private:
   bool mustWait(const Turn &Mine);
   void takeTurn(const Thread &Of);
   void apply(Lane &L, const abi::Event &E, Time Now);
+  bool applySample(Lane &L, abi::Event E, Time Now);
   bool refusesDepth(Lane &L, uint64_t More);
   bool isOrphan(const abi::Event &E, Time Now);
   void dropOrphan(Lane &L, const abi::Event &E, Time Now);

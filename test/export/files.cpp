@@ -27,7 +27,7 @@
 #include <unistd.h>
 
 void odd() asm("a;b\n");
-void odd() {}
+void odd() { getpid(); }
 void inner() { usleep(1000); }
 void outer(int Calls) {
   while (Calls--)

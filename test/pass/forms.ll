@@ -12,7 +12,7 @@ $inline = comdat any
 
 ; CHECK-DAG: @__instr_function.0.0.plain = private externally_initialized global {{.*}} section "instr_functions_v1"
 ; CHECK-DAG: @__instr_function.2.0.inline = linkonce_odr hidden {{.*}} comdat
-; CHECK-DAG: @__instr_function.0.2.stacked = private
+; CHECK-DAG: @__instr_function.2.2.stacked = private
 ; CHECK-DAG: @llvm.global_ctors = {{.*}} i32 1, ptr @__instr_register_v1.caller, ptr @__instr_register_v1.caller
 
 ; CHECK: define i32 @plain(i32 %x) prefix {{.*}} prologue

@@ -1,4 +1,5 @@
 // Each wait state within a process, and the critical path through threads, tasks and streams, exactly.
+#include "analysis/profiles/Profile.h"
 #include "test/unit/TraceBuilder.h"
 #include "test/unit/ViewRows.h"
 
@@ -92,6 +93,19 @@ TEST_F(ThreadTrace, WorkersAreIdleOutsideRegions) {
   fork(400).call(400, 500, Light).event(500, Is::TeamEnd);
   Main.call(400, 500, Light).event(500, Is::TeamEnd).event(500, Is::Join);
   EXPECT_EQ(waitsOf(finish(500)), Lines{"idle_threads heavy 400 0 heavy"});
+}
+
+TEST_F(ThreadTrace, AWorkersSamplesAfterTheJoinAreNotTheBarriers) {
+  fork(0)
+      .event(100, Is::TeamEnd)
+      .event(100, Is::Sample, {50, 1})
+      .event(100, Is::Sample, {300, 2})
+      .event(100, Is::Sample, {880, 4});
+  Main.event(200, Is::TeamEnd).event(200, Is::Join);
+  const Trace T = finish(1000);
+  const Lines Rows = rowsOf(T, "hotspots", {"name", "cpu_s"});
+  EXPECT_EQ(std::ranges::count(Rows, "!$omp implicit barrier @a.c:7 1000"), 1);
+  EXPECT_EQ(buildProfile(T, {}).Run.End, 1000U);
 }
 
 TEST_F(ThreadTrace, ALockWaitsForItsRelease) {

@@ -25,7 +25,11 @@ Folder::Turn Folder::turnOf(Lane &L) {
                                 ? 0
                             : Is == Join ? 2
                                          : 1;
-  return {std::max(L.Ticks, L.Last), Priority << 32 | L.Index, &L};
+  // A worker's region may be joined between its last record and a sample.
+  const uint64_t After = Is == Sample && isWaitingWorker(L)
+                             ? L.Event[abi::field::Sample::TicksAfter]
+                             : 0;
+  return {std::max(L.Ticks + After, L.Last), Priority << 32 | L.Index, &L};
 }
 
 int Folder::enqueue(Lane &L, uint64_t Until) {
