@@ -54,11 +54,14 @@ def compare(
         slower = spread(
             (a / b - 1 for a, b in zip(times[kind], times["plain"])), "+.1%"
         )
-        print(f"{name}: {kind} {slower} of {min(times['plain']):.1f} s")
+        best = min(times[kind]) / min(times["plain"]) - 1
+        print(f"{name}: {kind} {slower}, best {best:+.1%} of {min(times['plain']):.1f} s")
     print(f"{name}: trace {bench.size('trace') / 1e6:.2f} MB")
     measure_pack(bench, name, [*launch, "./program1", *arguments])
     if launch or not shutil.which("valgrind"):
         return
+    # valgrind 3.19 gives up on clang's DWARF 5.
+    bench.run("strip", "--strip-debug", "program1")
     counts = []
     for kind in "plain", "dormant":
         counter = [
@@ -74,7 +77,9 @@ def compare(
 def measure(bench: Bench) -> None:
     bench.environment.update(OMPI_CC="clang-19", OMP_NUM_THREADS="1")
     heat = ["-fopenmp", str(HERE.parent / "examples/heat.c"), "-lm"]
-    compare(bench, "heat.c", ["mpicc", "instr-mpicc"], heat, ["mpirun", "-np", "2"], [])
+    if not bench.programs:
+        compilers, launch = ["mpicc", "instr-mpicc"], ["mpirun", "-np", "2"]
+        compare(bench, "heat.c", compilers, heat, launch, [])
     for name, build, run in bench.programs:
         compare(
             bench,

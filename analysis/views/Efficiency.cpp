@@ -22,7 +22,9 @@ Factors factorsOf(const std::vector<Time> &Useful, Time Window) {
 void addPlaces(std::span<ThreadUse> Threads, bool MayOnlyWait,
                std::vector<ThreadUse> &Into) {
   const size_t First = Into.size();
-  std::ranges::stable_sort(Threads, {}, &ThreadUse::Began);
+  std::ranges::sort(Threads, {}, [](const ThreadUse &Each) {
+    return std::pair(Each.Began, Each.Where);
+  });
   std::multimap<Time, size_t> FreeFrom;
   for (const ThreadUse &Each : Threads) {
     size_t Place = Into.size();

@@ -175,8 +175,8 @@ Table instructionsTable(const Trace &T,
   for (const auto &[Key, Weights] : Symbols) {
     const auto &[Binary, Start, Size] = Key;
     if (std::error_code Ignored; !std::filesystem::exists(Binary, Ignored))
-      throw Error(fmt::format(
-          "--asm needs the binary '{}', which is not on this machine", Binary));
+      throw Error("--asm needs the binary '{}', which is not on this machine",
+                  Binary);
     std::istringstream Listing(Request.Disassemble(
         {"objdump", "-dlC", "--no-show-raw-insn",
          fmt::format("--start-address={}", Start),

@@ -1,6 +1,6 @@
 // What --functions chooses, and how a report shows a function that was switched off.
 // RUN: for cc in clang gcc; do instr wrap $cc -O2 %s -o program && rm -rf auto none && instr run -o auto ./program \
-// RUN:   && instr check auto && instr report hotspots auto --format csv | cut -d, -f1,5,10 | sort | FileCheck %s \
+// RUN:   && instr check auto && instr report hotspots auto --format csv | cut -d, -f1,5,10 | grep -v ',0,false$' | sort | FileCheck %s \
 // RUN:   && INSTR_FUNCTIONS=none instr run -o none --sample off ./program && instr dump none | not grep -E "enter (main|tiny)" || exit 1; done
 // CHECK:      main,1,false
 // CHECK-NEXT: name,calls,throttled

@@ -21,12 +21,18 @@ public:
     return enter(From, Region).exit(To);
   }
 
+  /// Before its first event. Without this it lives as long as its process.
+  ThreadBuilder &lives(Time From, Time To) {
+    Chunks[0].BaseTicks = Last = From;
+    Closed = To;
+    return *this;
+  }
+
   struct Chunk {
     uint64_t BaseTicks;
     std::vector<uint8_t> Bytes;
   };
   std::vector<Chunk> Chunks{1};
-  /// When the thread ended, if before its process.
   Time Closed = 0;
 
 private:
