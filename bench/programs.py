@@ -55,7 +55,9 @@ def compare(
             (a / b - 1 for a, b in zip(times[kind], times["plain"])), "+.1%"
         )
         best = min(times[kind]) / min(times["plain"]) - 1
-        print(f"{name}: {kind} {slower}, best {best:+.1%} of {min(times['plain']):.1f} s")
+        print(
+            f"{name}: {kind} {slower}, best {best:+.1%} of {min(times['plain']):.1f} s"
+        )
     print(f"{name}: trace {bench.size('trace') / 1e6:.2f} MB")
     measure_pack(bench, name, [*launch, "./program1", *arguments])
     if launch or not shutil.which("valgrind"):

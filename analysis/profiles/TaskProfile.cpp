@@ -17,7 +17,7 @@ using Mark = std::shared_ptr<Time>;
 Mark &need(Mark &M) { return M ? M : M = std::make_shared<Time>(); }
 void lift(Time &Span, Time To) { Span = std::max(Span, To); }
 
-struct Progress {
+struct TaskProgress {
   /// The most work on any chain that leads to where the task is now.
   Time Span = 0;
   Mark Children, Siblings, Own;
@@ -33,7 +33,7 @@ struct ScopeProgress {
   Time AtFork = 0, Reached = 0;
   /// The explicit task that the team works for, if any. It is running for as
   /// long as the team is.
-  Progress *Owner = nullptr;
+  TaskProgress *Owner = nullptr;
   /// The span at the team's last barrier, as its first member to leave found
   /// it.
   uint64_t Barriers = 0;
@@ -50,19 +50,19 @@ public:
 
   void fork(const ThreadState &S, const Team &Of, Time Now) override {
     charge(S, S.Stack.back(), Now);
-    Of.data<ScopeProgress>().AtFork = S.task().data<Progress>().Span;
+    Of.data<ScopeProgress>().AtFork = S.task().data<TaskProgress>().Span;
     Of.data<ScopeProgress>().Owner = ownerOf(S.task());
   }
   void teamBegin(const ThreadState &S, const Team &Of, Time Now) override {
     Charged[S.Info->Number] = Now;
-    S.task().data<Progress>().Span = Of.data<ScopeProgress>().AtFork;
+    S.task().data<TaskProgress>().Span = Of.data<ScopeProgress>().AtFork;
   }
   void join(const ThreadState &S, const Team &Of, Time) override {
     Of.data<ScopeProgress>().Owner = nullptr;
-    lift(S.task().data<Progress>().Span, Of.data<ScopeProgress>().Reached);
+    lift(S.task().data<TaskProgress>().Span, Of.data<ScopeProgress>().Reached);
   }
   void groupEnd(const ThreadState &S, const TaskScope &Of, Time) override {
-    lift(S.task().data<Progress>().Span, Of.data<ScopeProgress>().Reached);
+    lift(S.task().data<TaskProgress>().Span, Of.data<ScopeProgress>().Reached);
   }
 
   void enter(const ThreadState &S, Frame &F, bool, Time Now) override {
@@ -74,7 +74,7 @@ public:
     if (F.Is == Frame::Kind::Plain && S.Stack.back().Is == Frame::Kind::Plain)
       return;
     charge(S, F, Now);
-    auto &Own = S.task().data<Progress>();
+    auto &Own = S.task().data<TaskProgress>();
     const Region &R = T.regionOf(F.Site);
     if (R.Purpose == abi::Role::Taskwait) {
       awaitAll(Own);
@@ -93,13 +93,14 @@ public:
   void event(const ThreadState &S, const abi::Event &E, Time) override {
     if (E.Kind != abi::EventKind::ChildrenDone)
       return;
-    if (auto &Own = S.task().data<Progress>(); Own.Children)
+    if (auto &Own = S.task().data<TaskProgress>(); Own.Children)
       lift(Own.Span, *Own.Children);
   }
 
   void dependence(const ThreadState &, const Task &Earlier, const Task &Later,
                   Time) override {
-    auto &Before = Earlier.data<Progress>(), &After = Later.data<Progress>();
+    auto &Before = Earlier.data<TaskProgress>(),
+         &After = Later.data<TaskProgress>();
     lift(*need(Before.Own), Before.Span);
     After.Awaited.push_back(Before.Own);
     After.Totals.Edges += !After.Totals.Started && !Later.IsImplicit;
@@ -107,12 +108,13 @@ public:
 
   void task(const ThreadState &S, const Task &Of, TaskStep Step,
             Time Now) override {
-    auto &Own = Of.data<Progress>();
+    auto &Own = Of.data<TaskProgress>();
     if (Step <= TaskStep::Loop) {
       charge(S, S.Stack.back(), Now);
-      auto &From = (Of.Pattern ? *Of.Pattern : S.task()).data<Progress>();
+      auto &From = (Of.Pattern ? *Of.Pattern : S.task()).data<TaskProgress>();
       Own.Span =
-          (Of.Traits & abi::Undeferred ? S.task().data<Progress>() : From).Span;
+          (Of.Traits & abi::Undeferred ? S.task().data<TaskProgress>() : From)
+              .Span;
       Own.Siblings = Of.Pattern ? From.Siblings : need(From.Children);
       Own.LastThread = Of.Creator;
       Own.IsWanted = isWanted(Of, Of.Creator);
@@ -127,7 +129,7 @@ public:
       // A detached task ends no earlier than the task that fulfils it has got.
       if (Step == TaskStep::End && &S.task() != &Of) {
         charge(S, S.Stack.back(), Now);
-        lift(Own.Span, S.task().data<Progress>().Span);
+        lift(Own.Span, S.task().data<TaskProgress>().Span);
       }
       finish(S, Of, Own, Step);
     }
@@ -141,12 +143,12 @@ private:
            WantedSites[Of.Site];
   }
 
-  static void awaitAll(Progress &Own) {
+  static void awaitAll(TaskProgress &Own) {
     for (const Mark &Earlier : std::exchange(Own.Awaited, {}))
       lift(Own.Span, *Earlier);
   }
 
-  void start(const Task &Of, Progress &Own, Time Now) const {
+  void start(const Task &Of, TaskProgress &Own, Time Now) const {
     awaitAll(Own);
     Own.IsWanted = isWanted(Of, Own.LastThread);
     Own.Totals.Started = 1;
@@ -154,7 +156,7 @@ private:
         Now - std::min(Now, Of.Created);
   }
 
-  void finish(const ThreadState &S, const Task &Of, Progress &Own,
+  void finish(const ThreadState &S, const Task &Of, TaskProgress &Own,
               TaskStep How) {
     lift(Found.Span, Own.Span);
     lift(*Own.Siblings, Own.Span);
@@ -165,7 +167,7 @@ private:
     if (Of.Group)
       lift(Of.Group->data<ScopeProgress>().Reached, Own.Span);
     if (Of.Traits & abi::Undeferred && &S.task() == &Of)
-      lift(S.Tasks.end()[-2]->data<Progress>().Span, Own.Span);
+      lift(S.Tasks.end()[-2]->data<TaskProgress>().Span, Own.Span);
     if (!Own.IsWanted)
       return;
     TaskTotals &Totals = Own.Totals;
@@ -186,8 +188,8 @@ private:
     chargeTo(S, S.Tasks.size(), In, Now);
   }
 
-  static Progress *ownerOf(const Task &Of) {
-    return !Of.IsImplicit ? &Of.data<Progress>()
+  static TaskProgress *ownerOf(const Task &Of) {
+    return !Of.IsImplicit ? &Of.data<TaskProgress>()
            : Of.In        ? Of.In->data<ScopeProgress>().Owner
                           : nullptr;
   }
@@ -198,14 +200,14 @@ private:
     const Time Spent =
         Now - std::min(Now, std::exchange(Charged[S.Info->Number], Now));
     const Task &Running = *S.Tasks[Count - 1];
-    Progress *Owner = ownerOf(Running);
+    TaskProgress *Owner = ownerOf(Running);
     const Category Is =
         In.Site == None ? Category::Compute : categoryOf(T.regionOf(In.Site));
     if (!Owner || !Owner->IsWanted || Is == Category::OpenMP ||
         Is == Category::Locks)
       return;
     Owner->Totals.Work += Spent;
-    Time &Span = Running.data<Progress>().Span;
+    Time &Span = Running.data<TaskProgress>().Span;
     Span += Spent;
     if (Running.IsImplicit)
       lift(Running.In->data<ScopeProgress>().Reached, Span);

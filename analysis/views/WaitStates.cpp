@@ -21,12 +21,12 @@ Report waitStatesView(const Trace &T, const ViewRequest &Request, Survey &Run) {
               {"caused_by_function", "delayed by"},
               {"caused_by_rank", "", Unit::Number},
               {"caused_by_thread", "", Unit::Number},
-              {"root_rank", "", Unit::Number},
-              {"root_function", ""},
               {"call", ""},
               {"file", ""},
               {"line", "", Unit::Number},
-              {"path", ""}},
+              {"path", ""},
+              {"root_rank", "", Unit::Number},
+              {"root_function", ""}},
              {}};
   const auto NameOf = [&](uint32_t Id) {
     return Id == None ? "" : T.Regions[Id].Name;
@@ -55,9 +55,10 @@ Report waitStatesView(const Trace &T, const ViewRequest &Request, Survey &Run) {
               ? fmt::format("rank {}", G.Cause.Rank)
               : fmt::format("thread {}", G.Cause.Thread),
           NameOf(G.Doing), IsKnown ? Cell(uint64_t{G.Cause.Rank}) : Cell(),
-          IsThread ? Cell(uint64_t{G.Cause.Thread}) : Cell(),
+          IsThread ? Cell(uint64_t{G.Cause.Thread}) : Cell(), Call, At.File,
+          lineCell(At.Line), Names,
           Root.Cause.Rank == None ? Cell() : Cell(uint64_t{Root.Cause.Rank}),
-          NameOf(Root.Doing), Call, At.File, lineCell(At.Line), Names}});
+          NameOf(Root.Doing)}});
   }
   Table Kinds{"kinds",
               "By kind, summed over threads",

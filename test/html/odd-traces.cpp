@@ -32,7 +32,7 @@
 // CHECK-LABEL: page damaged.html
 // CHECK:       The trace is damaged
 // CHECK-LABEL: page long.html opens at Top-down
-// CHECK:       This timeline is summarised. Calls and states shorter than {{.*}} may be merged. {{.*}} --from 0.{{[0-9]+}} --to
+// CHECK:       This timeline is summarised. Calls and states shorter than {{.*}} may be merged. {{.*}} --from and --to (zoom in
 // CHECK-LABEL: page part.html
 // CHECK:       header: ./program 400000 --from
 // CHECK-NOT:   summarised

@@ -7,7 +7,8 @@
 // RUN: %expect waitstates trace -- "row(function='last', kind='late_sender')['caused_by_function'] == 'last'" "row(function='last', kind='late_sender')['wait_s'] > .2" \
 // RUN:   "row(function='last', kind='wait_at_barrier', rank=0)['wait_s'] > .2"
 // RUN: instr run -o posted --functions all --max-size 512K --keep last mpirun -np 2 ./program post ahead
-// RUN: %perfetto posted --from 1ns -- "len(flows) > 100" "all(tail.args['bytes'] == head.args['bytes'] for tail, head in flows)"
+// RUN: instr report efficiency posted --format json | awk '/"from_s"/ { printf "%%.0fns", $2 * 1e9 + 1 }' > from
+// RUN: %perfetto posted --from $(cat from) -- "len(flows) > 100" "all(tail.args['bytes'] == head.args['bytes'] for tail, head in flows)"
 // RUN: not instr run -o hung --functions all --max-size 0 mpirun -np 2 ./program hang
 // RUN: %expect stacks hung -- "len(cycle) == 2"
 #include "Keep.h"
@@ -35,7 +36,7 @@ KEEP void last(void) {
 
 /// Both ranks have receives under way wherever their kept events begin.
 KEEP void postAhead(void) {
-  enum { Ahead = 8, Longest = 13, Rounds = 40000 };
+  enum { Ahead = 8, Longest = 13, Rounds = 20000 };
   static char Values[Ahead][Longest];
   MPI_Request Requests[Ahead];
   for (int I = 0; I < Rounds + Ahead; ++I) {

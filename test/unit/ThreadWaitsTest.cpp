@@ -153,14 +153,14 @@ TEST_F(ThreadTrace, ThreadsThatFollowEachOtherCountOnce) {
   Main.call(0, 1000,
             P.region("pthread_join", abi::Paradigm::Threads, Role::Wait));
   for (const Time Start : {0, 0, 500, 500})
-    P.thread().lives(Start, Start + 500).call(Start, Start + 500, Heavy);
+    P.thread(Start, Start + 500).call(Start, Start + 500, Heavy);
   EXPECT_EQ(rowsOf(finish(1000), "efficiency", {"value"}),
             (Lines{"1", "1", "1"}));
 }
 
 TEST_F(ThreadTrace, ALibrarysThreadWithOneSampleHasNotComputed) {
-  P.thread().lives(100, 900).event(100, Is::Sample, {0, 0});
-  P.thread().lives(100, 300).event(100, Is::ThreadStart, {1});
+  P.thread(100, 900).event(100, Is::Sample, {0, 0});
+  P.thread(100, 300).event(100, Is::ThreadStart, {1});
   EXPECT_EQ(rowsOf(finish(1000), "summary", {"category", "time_s"}),
             Lines{"compute 1200"});
 }

@@ -69,10 +69,10 @@ uint32_t ProcessBuilder::region(std::string_view Name, abi::Paradigm Model,
   return Regions;
 }
 
-ThreadBuilder &ProcessBuilder::thread() {
+ThreadBuilder &ProcessBuilder::thread(Time Start, Time End) {
   const auto Index = static_cast<uint32_t>(Threads.size());
-  define(abi::ThreadDef{Index, Pid + Index, 0});
-  return Threads.emplace_back();
+  define(abi::ThreadDef{Index, Pid + Index, Start});
+  return Threads.emplace_back(Start, End);
 }
 
 void ProcessBuilder::rank(uint32_t Rank, uint32_t Size) {

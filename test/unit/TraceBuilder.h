@@ -11,6 +11,9 @@ namespace instr {
 
 class ThreadBuilder {
 public:
+  ThreadBuilder(Time Start, Time End)
+      : Chunks{{Start, {}}}, Closed(End), Last(Start) {}
+
   ThreadBuilder &event(Time When, abi::EventKind Kind,
                        std::vector<uint64_t> Fields = {});
   ThreadBuilder &enter(Time When, uint32_t Region) {
@@ -21,22 +24,15 @@ public:
     return enter(From, Region).exit(To);
   }
 
-  /// Before its first event. Without this it lives as long as its process.
-  ThreadBuilder &lives(Time From, Time To) {
-    Chunks[0].BaseTicks = Last = From;
-    Closed = To;
-    return *this;
-  }
-
   struct Chunk {
     uint64_t BaseTicks;
     std::vector<uint8_t> Bytes;
   };
-  std::vector<Chunk> Chunks{1};
-  Time Closed = 0;
+  std::vector<Chunk> Chunks;
+  Time Closed;
 
 private:
-  Time Last = 0;
+  Time Last;
   uint64_t LastTask = 0;
 };
 
@@ -51,8 +47,8 @@ public:
   uint32_t region(std::string_view Name,
                   abi::Paradigm Model = abi::Paradigm::User,
                   abi::Role Purpose = abi::Role::Function);
-  /// The first is the main thread.
-  ThreadBuilder &thread();
+  /// The first is the main thread. Without an end, it lives as long as the process.
+  ThreadBuilder &thread(Time Start = 0, Time End = 0);
   /// Also defines the world, as communicator 1.
   void rank(uint32_t Rank, uint32_t Size);
   void exit(Time When) { define(abi::ExitDef{{When, When}, 0}); }
