@@ -51,8 +51,8 @@ struct FunctionDescriptor {
 };
 static_assert(sizeof(FunctionDescriptor) == 32);
 
+/// A function hook's second argument, after the descriptor.
 enum HookEdge : uint32_t { HookEnter = 0, HookExit = 1 };
-using FunctionHook = void(FunctionDescriptor *, uint32_t Edge);
 
 /// A rewritten call goes to `Target`, with every argument where it was, and
 /// the descriptor in %r10 on x86-64 or in x20 on AArch64.

@@ -87,7 +87,7 @@ def run_parts(about: str | None, parts: Mapping[str, Callable[[Bench], None]]) -
         action="append",
         default=[],
         metavar=("NAME", "BUILD", "RUN"),
-        help="a C program to measure instead of heat.c, with its arguments to build and run",
+        help="a C program instead of heat.c, with its arguments to build and run",
     )
     options = parser.parse_args()
     for part in options.only or parts:

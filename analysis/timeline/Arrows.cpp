@@ -53,10 +53,9 @@ void ArrowFinder::event(const ThreadState &S, const abi::Event &E, Time Now) {
     End.IsHead = E.Kind == EventKind::Receive;
     End.Of = envelopeOf(T, P, E);
     End.Bytes = E[Message::Bytes];
-    // Its posting may lie before the events that are kept.
-    if (End.IsHead && P.Folded && P.Folded->FromTicks &&
+    if (End.IsHead && P.Folded && P.Folded->FromTicks && E[Message::Request] &&
         !Receives.has(E[Message::Request]))
-      return Receives.complete(0, End);
+      return Receives.completeUnseen(End);
     if (End.IsHead)
       return Receives.complete(E[Message::Request], End);
     End.When = In.Entered;
@@ -113,6 +112,11 @@ void ArrowFinder::Queue::complete(uint64_t Request, const ArrowEnd &End) {
   }
   if (Held.size() > MostHeldBack)
     settleAll();
+}
+
+void ArrowFinder::Queue::completeUnseen(const ArrowEnd &End) {
+  Held[{End.Of, 0}] = End;
+  release(End.Of);
 }
 
 bool ArrowFinder::Queue::settle(uint64_t Request, bool WasCancelled) {

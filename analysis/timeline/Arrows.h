@@ -49,6 +49,9 @@ private:
     void start(uint64_t Request, const ArrowEnd &Expected);
     /// `Request` is 0 for a blocking call.
     void complete(uint64_t Request, const ArrowEnd &End);
+    /// For one that was started before the events that are kept, and so before
+    /// every request that is known.
+    void completeUnseen(const ArrowEnd &End);
     /// Ends the request as it was started. False if there is none.
     bool settle(uint64_t Request, bool WasCancelled);
     void settleAll();
@@ -64,7 +67,7 @@ private:
     bool isBlocked(const Place &At) const;
 
     const Sink &Found;
-    uint64_t NextOrder = 0;
+    uint64_t NextOrder = 1;
     std::unordered_map<uint64_t, Started> Requests;
     std::set<Place> Undecided;
     /// An end without a site takes a number, but was not seen.

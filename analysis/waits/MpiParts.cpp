@@ -203,9 +203,13 @@ void MpiCollector::event(const ThreadState &S, const abi::Event &E) {
     return;
   case EventKind::Receive: {
     const auto Post = UnderWay.extract(E[field::Receive::Request]);
+    uint64_t &Next =
+        E[field::Receive::Request] && P.Folded && P.Folded->FromTicks
+            ? UnseenPosts
+            : Posts;
     MpiPart New =
         Post ? Post.mapped()
-             : MpiPart{{}, Posts++, In.Enter, In.Thread, WaitKind::LateSender};
+             : MpiPart{{}, Next++, In.Enter, In.Thread, WaitKind::LateSender};
     New.Of = envelopeOf(T, P, E);
     New.Kind = WaitKind::LateSender;
     if (!Post)

@@ -127,7 +127,9 @@ private:
   std::map<std::pair<uint32_t, bool>,
            std::pair<std::vector<uint32_t>, uint64_t>>
       Groups;
-  uint64_t Posts = 0;
+  /// A receive that was posted before the events that are kept comes before all
+  /// that were seen.
+  uint64_t UnseenPosts = 0, Posts = uint64_t{1} << 62;
   bool HasEnded = false;
 };
 

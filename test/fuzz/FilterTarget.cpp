@@ -21,8 +21,9 @@ std::vector<std::pair<void *, size_t>> Mappings;
 
 // What the matcher needs of the rest of the runtime.
 std::string_view instr::rt::traceFolder() { return RulesFolder; }
-extern "C" void instrCallOnStack(void (*Call)(void *), void *Data, void *) {
-  Call(Data);
+extern "C" void instrCallOnStack(void (*Function)(void *), void *Argument,
+                                 void *) {
+  Function(Argument);
 }
 /// The build has the matcher call this for `mapMemory`, since it never gives
 /// its memory back.

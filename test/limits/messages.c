@@ -1,5 +1,5 @@
 // Message totals stay exact past --max-size; and of the last events, each receive is still matched with its own send, although the ranks keep different parts.
-// REQUIRES: openmpi
+// REQUIRES: openmpi, protoc
 // RUN: instr-mpicc -O1 -g %s -o program
 // RUN: for mode in 0 512K "512K --keep last"; do rm -rf trace && instr run -o trace --functions all --max-size $mode mpirun -np 2 ./program \
 // RUN:   && %expect messages trace -- "(rows[0]['count'], rows[0]['bytes']) == (60001, 240004)" "not unmatched" \
@@ -8,7 +8,9 @@
 // RUN:   "row(function='last', kind='wait_at_barrier', rank=0)['wait_s'] > .2"
 // RUN: instr run -o posted --functions all --max-size 512K --keep last mpirun -np 2 ./program post ahead
 // RUN: instr report efficiency posted --format json | awk '/"from_s"/ { printf "%%.0fns", $2 * 1e9 + 1 }' > from
-// RUN: %perfetto posted --from $(cat from) -- "len(flows) > 100" "all(tail.args['bytes'] == head.args['bytes'] for tail, head in flows)"
+// RUN: instr report waitstates posted --from $(cat from) --format csv | awk -F, 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i } /^late_sender/ { n += $at["count"] } END { print n + 0 }' > late
+// RUN: %perfetto posted --from $(cat from) -- "len(flows) > 100" "all(tail.args['bytes'] == head.args['bytes'] for tail, head in flows)" \
+// RUN:   "sum(head.call.begin < tail.begin for tail, head in flows) == $(cat late)"
 // RUN: not instr run -o hung --functions all --max-size 0 mpirun -np 2 ./program hang
 // RUN: %expect stacks hung -- "len(cycle) == 2"
 #include "Keep.h"

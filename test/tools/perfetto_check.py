@@ -2,7 +2,8 @@
 
 Exports the selection for Perfetto, decodes it with protoc, and requires that its slices
 and the ends of its messages are those of `instr dump`, cut to the selection. Each
-expression must hold of `slices`, `flows` (pairs of ends) and `counters` (by name).
+expression must hold of `slices`, `flows` (pairs of ends, each with its `call`) and
+`counters` (by name).
 """
 import ast
 import re
@@ -133,13 +134,15 @@ found = Counter((each.where, each.name, each.begin, each.end) for each in slices
 assert found and found == wanted, f"extra: {found - wanted}\nlost: {wanted - found}"
 found = Counter((each.where, each.name) for each in instants if each.name != "launch")
 assert found == messages, f"{found}\n{messages}"
-for each in instants:
-    assert any(
-        call.where == each.where
-        and call.category in ("mpi", "cuda")
-        and call.begin <= each.begin <= call.end
-        for call in slices
-    ), f"{each} is in no call"
+calls = [each for each in slices if each.category in ("mpi", "cuda")]
+latest = {}
+for each in sorted(calls + instants, key=lambda each: each.begin):
+    last_call = latest.get(each.where)
+    if not hasattr(each, "end"):
+        assert last_call and each.begin <= last_call.end, f"{each} is in no call"
+        each.call = last_call
+    elif not last_call or each.end >= last_call.end:
+        latest[each.where] = each
 assert selection or starts.keys() == ends.keys(), "a flow has only one end"
 flows = [(starts[flow], ends[flow]) for flow in starts.keys() & ends.keys()]
 assert all(tail.begin <= head.begin for tail, head in flows), "a flow runs backwards"
