@@ -205,12 +205,14 @@ int doctorCommand(const Words &Given) {
        "invariant TSC");
   const Captured Counters =
       capture({runtimeLibrary().parent_path() / "instr-counters"});
-  show(Counters.Succeeded, "PAPI",
-       fs::exists(runtimeLibrary().parent_path() / "instr-counters")
-           ? shortenText(Counters.Text, 200)
-           : "instr was built without it",
-       "install libpapi-dev and build instr again; set "
-       "kernel.perf_event_paranoid to 2 or less");
+  if (!fs::exists(runtimeLibrary().parent_path() / "instr-counters"))
+    show(false, "PAPI", "instr was built without it",
+         "install libpapi-dev and build instr again");
+  else
+    show(Counters.Succeeded, "PAPI", shortenText(Counters.Text, 200),
+         Counters.Text.find("libpfm") == std::string::npos
+             ? "set kernel.perf_event_paranoid to 2 or less"
+             : "build instr with a newer PAPI, which knows this processor");
   timer_t Timer{};
   sigevent Silent{};
   Silent.sigev_notify = SIGEV_NONE;

@@ -70,13 +70,12 @@ if config.cuda_lib:
     ):
         features.add("gpu")
 checker = build / "lib/instr/instr-counters"
-if (
-    checker.exists()
-    and not subprocess.run(
+if checker.exists():
+    features.add("libpapi")
+    if not subprocess.run(
         [checker, "perf::PAGE-FAULTS"], capture_output=True
-    ).returncode
-):
-    features.add("papi")
+    ).returncode:
+        features.add("papi")
 if Path("/usr/include/tbb").exists():
     features.add("tbb")
 if os.geteuid() == 0:

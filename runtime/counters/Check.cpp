@@ -35,9 +35,14 @@ static bool listAvailable() {
         printf("%s %s", std::exchange(HasAny, true) ? "" : "available:", Name);
     }
   }
-  if (!HasAny)
-    printf("no counter works here");
-  return HasAny;
+  if (HasAny)
+    return true;
+  printf("no counter works here");
+  if (const PAPI_component_info_t *Cpu = PAPI_get_component_info(0);
+      Cpu && Cpu->disabled)
+    printf(", since PAPI's %s is disabled: %s", Cpu->name,
+           Cpu->disabled_reason);
+  return false;
 }
 
 int main(int Count, char **Arguments) {
