@@ -4,7 +4,7 @@ list(JOIN INSTR_LLVM_FOUND "," versions)
 function(instr_driver_library target analysis)
   set(sources
     run/FilterFile.cpp support/Arguments.cpp support/System.cpp
-    wrapper/Compiler.cpp wrapper/Invocation.cpp wrapper/Wrap.cpp)
+    wrapper/Compiler.cpp wrapper/Invocation.cpp wrapper/MixedLink.cpp wrapper/Wrap.cpp)
   list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/driver/)
   add_library(${target} STATIC ${sources})
   target_link_libraries(${target} PUBLIC ${analysis})

@@ -71,6 +71,8 @@ Invocation::Invocation(std::span<const std::string> Arguments) {
              (Language == "none" ? isSourceName(Word)
                                  : !Language.starts_with("assembler")))
       Sources.push_back(Word);
+    else if (!Word.starts_with('-'))
+      OtherInputs.push_back(Word);
   }
 }
 
@@ -90,14 +92,21 @@ void Invocation::expand(const std::string &Word, int Depth) {
     expand(Inner, Depth + 1);
 }
 
-bool Invocation::generatesCode() const {
-  const auto IsQuery = [](const std::string &Word) {
+bool Invocation::isQuery() const {
+  return std::ranges::any_of(All, [](const std::string &Word) {
     return isAmong(Word, {"-E", "-M", "-MM", "-fsyntax-only", "--version",
                           "--help", "-cc1", "-fc1"}) ||
            Word.starts_with("-print-") || Word.starts_with("-show") ||
            Word.starts_with("--show");
-  };
-  return !Sources.empty() && std::ranges::none_of(All, IsQuery);
+  });
+}
+
+bool Invocation::generatesCode() const {
+  return !Sources.empty() && !isQuery();
+}
+
+bool Invocation::links() const {
+  return !isQuery() && !has("-c") && !has("-S") && !has("-r");
 }
 
 bool Invocation::has(std::string_view Flag) const {

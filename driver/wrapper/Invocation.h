@@ -13,17 +13,21 @@ public:
 
   /// False for queries, preprocessing, assembling and linking alone.
   bool generatesCode() const;
+  bool links() const;
   bool has(std::string_view Flag) const;
   bool hasPrefix(std::string_view Prefix) const;
   /// The values given as `Flag VALUE`, `Flag=VALUE` or `FlagVALUE`.
   Words valuesOf(std::string_view Flag) const;
   const Words &sources() const { return Sources; }
+  /// Objects, libraries and assembly.
+  const Words &otherInputs() const { return OtherInputs; }
 
 private:
   void expand(const std::string &Word, int Depth);
+  bool isQuery() const;
 
   /// With response files expanded.
-  Words All, Sources;
+  Words All, Sources, OtherInputs;
 };
 
 /// Splits as GCC does a response file: at white space, with quotes and

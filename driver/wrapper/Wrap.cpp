@@ -3,6 +3,7 @@
 #include "abi/Descriptors.h"
 #include "driver/wrapper/Compiler.h"
 #include "driver/wrapper/Invocation.h"
+#include "driver/wrapper/MixedLink.h"
 
 #include <algorithm>
 
@@ -125,10 +126,15 @@ Words instrumentCommand(Words Command) {
     *Program = Real;
   }
   const Invocation Call({Program + 1, Command.end()});
-  if ((!Call.generatesCode() && Call.sources().empty()) ||
-      isOurWrapper(*Program) || findProgram(*Program).empty())
+  const Words Libomp = libompFlags(Call);
+  if ((Call.sources().empty() && Libomp.empty()) || isOurWrapper(*Program) ||
+      findProgram(*Program).empty())
     return Command;
   const Compiler C = identifyCompiler(*Program);
+  if (C.Is == Family::Gcc)
+    Program = Command.insert(Program + 1, Libomp.begin(), Libomp.end()) - 1;
+  if (Call.sources().empty())
+    return Command;
   // For <instr/instr.h>, and last, so that it hides nothing of the user's.
   // Build systems learn the search path from -v, and must find the compiler's
   // own.
