@@ -33,6 +33,7 @@ public:
     std::array<Time, CategoryCount> ByCategory{Nodes[0].Self};
     std::vector<uint32_t> Merged(Nodes.size()), MpiSite(Nodes.size(), None);
     std::map<uint32_t, Time> InMpi;
+    Time ComputingCpu = Nodes[0].Cpu;
     Into.Tree[0].Self += Nodes[0].Self;
     Into.Tree[0].Own += Nodes[0].own();
     for (const CallTree::Node &N : Nodes) {
@@ -63,9 +64,15 @@ public:
       MpiSite[I] = Own == Category::Mpi ? From.Site : MpiSite[From.Parent];
       if (MpiSite[I] != None)
         InMpi[MpiSite[I]] += From.Self;
-      ByCategory[static_cast<size_t>(
-          MpiSite[I] == None ? Own : Category::Mpi)] += From.Self;
+      const Category Counted = MpiSite[I] == None ? Own : Category::Mpi;
+      ByCategory[static_cast<size_t>(Counted)] += From.Self;
+      if (Counted == Category::Compute)
+        ComputingCpu += From.Cpu;
     }
+    if (ComputingCpu && IsRank)
+      Into.ComputingByProcess.push_back(
+          {&P, ByCategory[static_cast<size_t>(Category::Compute)],
+           ComputingCpu});
     addMpi(InMpi, IsRank);
     for (const auto &[RegionId, Times] : ByRegion) {
       Into.Regions[RegionId].Self.add(Times.first, IsRank);

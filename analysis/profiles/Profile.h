@@ -78,6 +78,13 @@ struct Profile {
   /// All sampled CPU time; and by rank and thread.
   Time Cpu = 0;
   std::map<std::pair<uint32_t, uint32_t>, Time> CpuByThread;
+  /// Of each sampled process: its time in the category `Compute`, and the CPU
+  /// time that was sampled there.
+  struct Computing {
+    const Process *Of;
+    Time Wall, Cpu;
+  };
+  std::vector<Computing> ComputingByProcess;
   /// The sum of every node's.
   Time Own = 0;
 

@@ -114,6 +114,28 @@ Table categoriesTable(const Profile &P, const Spread &Idle) {
   return Out;
 }
 
+/// A rank that lacks a core would seem to have more work than the others.
+void noteOffProcessor(Report &R, const Profile &P) {
+  // What a thread has run since its last sample, at most.
+  constexpr Time LongestInterval = 1000000000;
+  constexpr double UsualShare = 0.8;
+  std::vector<uint32_t> Ranks;
+  Time Wall = 0, Cpu = 0;
+  for (const Profile::Computing &Each : P.ComputingByProcess)
+    if (Each.Wall &&
+        shareOf(Each.Cpu + Each.Of->Threads.size() * LongestInterval,
+                Each.Wall) < UsualShare) {
+      Ranks.push_back(Each.Of->Rank);
+      Wall += Each.Wall;
+      Cpu += Each.Cpu;
+    }
+  if (!Ranks.empty())
+    R.Notes.push_back(fmt::format(
+        "Samples cover only {:.0f}% of the computing time of {}. For the rest, "
+        "threads waited for a core, were blocked (in I/O, say) or were paused.",
+        100 * shareOf(Cpu, Wall), describeRanks(Ranks)));
+}
+
 } // namespace
 
 Report summaryView(const Trace &T, const ViewRequest &Request, Survey &Run) {
@@ -138,6 +160,7 @@ Report summaryView(const Trace &T, const ViewRequest &Request, Survey &Run) {
   Table &Top = R.Tables.emplace_back(hotspotsTable(T, P));
   Top.Key = "hotspots";
   Top.Rows.resize(std::min(Top.Rows.size(), Request.Top));
+  noteOffProcessor(R, P);
   noteUnattributed(R, P);
   noteUnmatched(R, P);
   const auto Has = [&](abi::Role Purpose) {

@@ -1,5 +1,6 @@
 // Exact times on constructed traces.
 #include "analysis/profiles/Profile.h"
+#include "analysis/views/Views.h"
 #include "test/unit/TraceBuilder.h"
 
 #include <algorithm>
@@ -15,6 +16,34 @@ const Profile::RegionTotals &totalsOf(const Trace &T, const Profile &P,
                                       std::string_view Name) {
   return P.Regions.at(std::ranges::find(T.Regions, Name, &Region::Name) -
                       T.Regions.begin());
+}
+
+TEST(Profile, TheSummaryNamesRanksThatComputeWithoutAProcessor) {
+  constexpr Time Second = 1000000000;
+  TraceBuilder B;
+  // Busy, starved, not sampled, and asleep in MPI.
+  for (uint32_t Rank = 0; const Time CpuSeconds : {9, 3, 0, 1}) {
+    ProcessBuilder &P = B.process();
+    P.rank(Rank, 4);
+    const Time Computes = Rank++ == 3 ? Second : 10 * Second;
+    ThreadBuilder &Main = P.thread().enter(0, P.region("solve"));
+    if (CpuSeconds)
+      Main.event(Second / 2, EventKind::Sample, {0, CpuSeconds * 1000000});
+    Main.call(Computes, 10 * Second,
+              P.region("MPI_Wait", abi::Paradigm::Mpi, abi::Role::PointToPoint))
+        .exit(10 * Second);
+    P.exit(10 * Second);
+  }
+  Survey Run;
+  const Report R = buildReport(*findView("summary"), B.write(), {}, Run);
+  EXPECT_EQ(
+      std::ranges::count_if(
+          R.Notes,
+          [](const std::string &Note) {
+            return Note.starts_with(
+                "Samples cover only 30% of the computing time of rank 1.");
+          }),
+      1);
 }
 
 TEST(Profile, CountsRecursionOnceAtAnyDepth) {
