@@ -217,6 +217,10 @@ struct Process {
   /// kept, but for `RunEnd`, which is the whole run's `KnownEnd`.
   std::shared_ptr<const Folding> Folded;
   Time RunEnd = 0;
+  /// With those that started after the events that are kept.
+  const std::vector<Thread> &allThreads() const {
+    return Folded ? Folded->Tail : Threads;
+  }
   /// By Folding.h's `channelOf`: how many of the first events that are kept
   /// have lost their partners.
   std::map<std::pair<Envelope, bool>, uint64_t> Orphans;

@@ -18,7 +18,7 @@ struct Side {
       Threads = 0;
       for (const Process *Of : P.Run.Processes)
         if (!T.MpiRanks || Of->Rank < T.MpiRanks)
-          Threads += (Of->Folded ? Of->Folded->Tail : Of->Threads).size();
+          Threads += Of->allThreads().size();
     }
     Threads = std::max<uint64_t>(Threads, 1);
     const auto Mean = [&](Time Sum) {

@@ -92,7 +92,7 @@ Report hotspotsView(const Trace &T, const ViewRequest &Request, Survey &Run) {
     Threads.Rows.push_back(
         {{uint64_t{Key.first}, uint64_t{Key.second},
           std::ranges::lower_bound(T.Processes, Key.first, {}, &Process::Rank)
-              ->Threads[Key.second]
+              ->allThreads()[Key.second]
               .Name,
           seconds(Cpu), shareOf(Cpu, P.Cpu)}});
   Threads.Rows.resize(std::min(Threads.Rows.size(), Request.Top));

@@ -16,7 +16,7 @@ std::vector<Fact> describeRun(const Trace &T, const Profile &P) {
   uint64_t Threads = 0;
   std::set<std::string> Hosts;
   for (const Process *Of : P.Run.Processes) {
-    Threads += (Of->Folded ? Of->Folded->Tail : Of->Threads).size();
+    Threads += Of->allThreads().size();
     Hosts.insert(Of->Host);
   }
   Volume Sent;
@@ -123,7 +123,7 @@ void noteOffProcessor(Report &R, const Profile &P) {
   Time Wall = 0, Cpu = 0;
   for (const Profile::Computing &Each : P.ComputingByProcess)
     if (Each.Wall &&
-        shareOf(Each.Cpu + Each.Of->Threads.size() * LongestInterval,
+        shareOf(Each.Cpu + Each.Of->allThreads().size() * LongestInterval,
                 Each.Wall) < UsualShare) {
       Ranks.push_back(Each.Of->Rank);
       Wall += Each.Wall;
