@@ -98,10 +98,13 @@ struct Acquire {
     const bool ShowsWait = isOn(C.From, abi::Role::LockWait) || InUse;
     if (ShowsWait) {
       CallFrame Frame(C.From, C.Sp, abi::Role::LockWait);
-      if (InUse && C.From.Api->Purpose != abi::Role::Ordered)
+      const bool IsALock = C.From.Api->Purpose != abi::Role::Ordered;
+      if (InUse && IsALock)
         noteBlocked(Lock.object());
       C.forward();
-      Lock.record(abi::EventKind::Acquire, Frame.endTime());
+      // Whoever asks for the end's time must write a record with it.
+      if (IsALock)
+        Lock.record(abi::EventKind::Acquire, Frame.endTime());
     } else {
       C.forward();
     }
