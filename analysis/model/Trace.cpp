@@ -128,8 +128,6 @@ Trace unifyDefinitions(const TraceFiles &Stored, SymbolAnswers &Binaries) {
     if (!Files.Process && Files.Streams.empty() &&
         !Files.Definitions.Header.End)
       continue;
-    if (!Files.Process && !Files.Streams.empty() && Files.Fault.empty())
-      Files.Fault = "is damaged: it does not describe its process";
     for (const auto &[Name, Fault] : {std::pair<const char *, std::string>(
                                           abi::DefinitionsFile, Files.Fault),
                                       {abi::TotalsFile, Files.TotalsFault},

@@ -69,6 +69,18 @@ ProcessFiles unpackProcess(const fs::path &Pack, const PackedProcess &Of) {
   return Damaged;
 }
 
+/// A pack has only the streams that the definitions name, so it must inherit
+/// what the others show.
+ProcessFiles readFolder(const fs::path &Folder) {
+  ProcessFiles P = readProcessFiles(Folder);
+  if (P.Process || P.Streams.empty())
+    return P;
+  P.Definitions.Header.End = std::max<uint64_t>(P.Definitions.Header.End, 1);
+  if (P.Fault.empty())
+    P.Fault = "is damaged: it does not describe its process";
+  return P;
+}
+
 void addFault(TraceFiles &Files, const char *File, const std::string &Fault) {
   if (!Fault.empty())
     Files.Faults.push_back(fmt::format("'{}' {}", File, Fault));
@@ -165,7 +177,7 @@ TraceFiles openTraceFiles(const fs::path &Path) {
     throw Error("cannot list '{}': {}", Path.string(), Failure.message());
   std::ranges::sort(Found);
   Files.Processes = Found.size();
-  Files.Read = [Found](size_t Index) { return readProcessFiles(Found[Index]); };
+  Files.Read = [Found](size_t Index) { return readFolder(Found[Index]); };
   return Files;
 }
 
