@@ -111,13 +111,13 @@ std::string Trace::commName(uint32_t Id) const {
   }
 }
 
-Trace unifyDefinitions(const TraceFiles &Stored, SymbolAnswers &Binaries) {
+Trace unifyDefinitions(TraceFiles &Stored, SymbolAnswers &Binaries) {
   Trace T;
   T.Folder = Stored.Path;
   T.Run = Stored.Run;
-  T.Faults = Stored.Faults;
   if (!Stored.Symbols.empty() && !Binaries.load(Stored.Symbols))
-    T.Faults.emplace_back("the pack's symbols are damaged");
+    Stored.Faults.emplace_back("the pack's symbols are damaged");
+  T.Faults = Stored.Faults;
   RegionUnifier Regions(T, Binaries);
   std::vector<ProcessFacts> Facts;
   for (size_t Index = 0; Index < Stored.Processes; ++Index) {
@@ -166,7 +166,7 @@ Trace unifyDefinitions(const TraceFiles &Stored, SymbolAnswers &Binaries) {
 Trace openTrace(const fs::path &Path,
                 const std::vector<std::string> &SearchDirs) {
   Trace T = [&] {
-    const TraceFiles Stored = openTraceFiles(Path);
+    TraceFiles Stored = openTraceFiles(Path);
     SymbolAnswers Binaries(SearchDirs, Stored.Run.Started);
     return unifyDefinitions(Stored, Binaries);
   }();

@@ -78,7 +78,8 @@ void takeTotals(ProcessFiles &Files, Process &P);
 void hideOrphans(Trace &T);
 
 /// All the steps that read no events.
-Trace unifyDefinitions(const TraceFiles &Stored, SymbolAnswers &Binaries);
+/// Damage to its symbols is added to `Stored.Faults`, which a pack inherits.
+Trace unifyDefinitions(TraceFiles &Stored, SymbolAnswers &Binaries);
 
 } // namespace instr
 
