@@ -45,12 +45,26 @@ void writeSample(Recorder &Out) {
                                         __ATOMIC_RELAXED)});
 }
 
+/// The threads of MPI and CUDA mostly sleep. If a chance sample gave one a
+/// file, the count and the numbers of threads would differ from run to run. So
+/// their samples are saved up until they show real work, and then taken as one.
+bool provesBusy(uint64_t &Microseconds) {
+  constexpr uint64_t BusyMicroseconds = 100000;
+  static constinit thread_local uint64_t Saved;
+  // The first may stand for less than a period, so it proves nothing.
+  Microseconds = Saved += Microseconds;
+  return Saved >= BusyMicroseconds + PeriodMicroseconds;
+}
+
 void takeSample(const ucontext_t &Context, uint64_t Microseconds) {
   Thread &T = InstrThread;
   if (!isRecording() || FunctionsArePaused || T.State == Inside)
     return;
-  if (T.State == Unopened)
+  if (T.State == Unopened) {
+    if (T.IsLibrarys && !provesBusy(Microseconds))
+      return;
     openThread(T);
+  }
   if (T.State == Closed)
     return;
   ThreadStacks &Own = ownStacks();

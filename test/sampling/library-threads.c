@@ -1,0 +1,49 @@
+// A thread that MPI starts for itself is in the trace only if it is busy, so no chance sample changes the count or the numbers of threads.
+// REQUIRES: openmpi
+// RUN: mpicc.openmpi -O2 -g -fPIC -shared -DLIBRARY %s -o libhelper.so && instr-mpicc -O2 -fopenmp %s -o program -L. -lhelper -Wl,-rpath,$PWD
+// RUN: for period in 1 10; do instr run -o quiet$period --sample $period -- mpirun.openmpi --bind-to none -np 2 ./program 30 \
+// RUN:   && %expect summary quiet$period -- "run['threads'] == 4" \
+// RUN:   && %expect hotspots quiet$period --thread 1 -- "row(name='work')['calls'] == 2" || exit 1; done
+// RUN: instr run -o busy -- mpirun.openmpi --bind-to none -np 2 ./program 300 && %expect summary busy -- "run['threads'] == 6"
+// RUN: %expect hotspots busy --thread 1 -- "near(row('threads', rank=0)['cpu_s'], .3)" "row(name='progress')['cpu_s'] > .3"
+#include "Burn.h"
+#include "Keep.h"
+
+#include <mpi.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+MPI_Comm_delete_attr_function runHelper;
+
+#ifdef LIBRARY
+
+static void *progress(void *Milliseconds) {
+  burn(*(long *)Milliseconds);
+  return NULL;
+}
+
+/// Being a library's code inside an MPI call, it counts as MPI's.
+int runHelper(MPI_Comm Comm, int Key, void *Milliseconds, void *State) {
+  (void)Comm, (void)Key, (void)State;
+  pthread_t Helper;
+  return pthread_create(&Helper, NULL, progress, Milliseconds) ||
+         pthread_join(Helper, NULL);
+}
+
+#else
+
+LEAF(work)
+
+int main(int Count, char **Arguments) {
+  MPI_Init(&Count, &Arguments);
+  long Milliseconds = strtol(Arguments[1], NULL, 10);
+  int Key = 0;
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, runHelper, &Key, NULL);
+  MPI_Comm_set_attr(MPI_COMM_WORLD, Key, &Milliseconds);
+  MPI_Comm_delete_attr(MPI_COMM_WORLD, Key);
+#pragma omp parallel num_threads(2)
+  work();
+  return MPI_Finalize();
+}
+
+#endif
