@@ -15,6 +15,8 @@ namespace {
 constexpr size_t BarWidth = 10, Gap = 2, WidestText = 32;
 /// Spare columns go before a name gets narrower than this.
 constexpr size_t DecentName = 34, NarrowestName = 12;
+/// A spare text is shortened, down to this, before its column goes.
+constexpr size_t DecentText = 16;
 constexpr char Bold[] = "1", Dim[] = "2", Cyan[] = "36", Yellow[] = "33";
 constexpr std::string_view OffMark = " (off)";
 
@@ -109,6 +111,16 @@ std::vector<Layout> layOut(const Table &T, const TextStyle &Style) {
   return Columns;
 }
 
+/// Narrows a text column by that much, unless too little would be left.
+bool narrowText(Layout &L, size_t By) {
+  if (L.Of->Holds != Unit::Text || L.Width < DecentText + By)
+    return false;
+  L.Width -= By;
+  for (std::string &Text : L.Texts)
+    Text = shortenText(Text, L.Width);
+  return true;
+}
+
 /// Drops spare columns and narrows the name until the table fits.
 void fit(std::vector<Layout> &Columns, const Table &T, size_t Width) {
   const auto Needed = [&](size_t NameWidth) {
@@ -120,7 +132,11 @@ void fit(std::vector<Layout> &Columns, const Table &T, size_t Width) {
   const auto SpareOf = [](const Layout &L) { return L.Of->Spare; };
   while (Needed(DecentName) > Width) {
     const int Spare = SpareOf(*std::ranges::max_element(Columns, {}, SpareOf));
-    if (!Spare)
+    // One long text must not cost every row its own.
+    const auto MakesRoom = [&](Layout &L) {
+      return SpareOf(L) == Spare && narrowText(L, Needed(DecentName) - Width);
+    };
+    if (!Spare || std::ranges::any_of(Columns, MakesRoom))
       break;
     std::erase_if(Columns,
                   [&](const Layout &L) { return SpareOf(L) == Spare; });
