@@ -27,6 +27,13 @@ set(suite native)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 set(suite aarch64)
 configure_file(lit.site.cfg.py.in ../test-aarch64/lit.site.cfg.py @ONLY)
-add_test(NAME lit COMMAND ${INSTR_PYTHON} ${INSTR_LIT}
+set(lit ${INSTR_PYTHON} ${INSTR_LIT}
   --succinct --verbose --no-progress-bar --show-unsupported
   ${CMAKE_CURRENT_BINARY_DIR} ${CMAKE_CURRENT_BINARY_DIR}-aarch64)
+
+# Sharing a core biases samples and keeps threads from meeting at a lock, so
+# the tests that measure those have the machine to themselves.
+set(alone ":: (sampling|locks/tbb)")
+add_test(NAME lit COMMAND ${lit} --filter-out ${alone})
+add_test(NAME lit-alone COMMAND ${lit} --filter ${alone} --workers 1)
+set_tests_properties(lit-alone PROPERTIES RUN_SERIAL ON)
