@@ -63,7 +63,7 @@ int Folder::makeRoom(Lane &L) {
   if (!L.Stack.reserve(4) ||
       !L.Ranges.reserve(L.Event.Kind == EventKind::RangeBegin) ||
       !L.Teams.reserve(1) || !Teams.reserve() || !OpenTeams.reserve() ||
-      !Tasks.reserve() || !Messages.reserve())
+      !Tasks.reserve() || !Patterns.reserve() || !Messages.reserve())
     return ENOMEM;
   return Totals.reserve(Margin + 4 * Lanes.Size);
 }

@@ -99,12 +99,8 @@ private:
     bool HasStarted;
   };
   IdMap<OpenTask> Tasks;
-  /// Nothing says when a taskloop's pattern is done with, so a later one may
-  /// take its place.
-  struct Pattern {
-    uint64_t Id;
-    OpenTask Task;
-  } Patterns[509]{};
+  /// No record says when a taskloop's pattern is done with.
+  RecentMap<OpenTask, 4096> Patterns;
   MessageTotals Messages;
 };
 

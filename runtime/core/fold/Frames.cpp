@@ -174,11 +174,11 @@ void Folder::beginTask(Lane &L, const abi::Event &E, uint64_t Now) {
   const auto Region = static_cast<uint32_t>(E[0]);
   const uint64_t Copies = E[abi::field::TaskBegin::Pattern];
   OpenTask *Own = Tasks.find(L.LastTask);
-  if (const Pattern &Of = Patterns[Copies % std::size(Patterns)]; !Own)
+  if (!Own) {
+    const OpenTask *Pattern = Copies ? Patterns.find(Copies) : nullptr;
     *(Own = &Tasks[L.LastTask]) =
-        Copies && Of.Id == Copies
-            ? Of.Task
-            : OpenTask{lineageOf(L, Region), L.Index, false};
+        Pattern ? *Pattern : OpenTask{lineageOf(L, Region), L.Index, false};
+  }
   L.IsWorker |= L.Stack.Size == 1 && Own->Creator != L.Index;
   push(L,
        {.Anchor = static_cast<uint32_t>(Totals[Own->Lineage].Key),
@@ -262,7 +262,7 @@ void Folder::note(Lane &L, const abi::Event &E, uint64_t Now) {
   case EventKind::TaskCreate: {
     const OpenTask New{lineageOf(L, E[0]), L.Index, false};
     if (E[field::TaskCreate::Traits] & abi::LoopPattern)
-      Patterns[L.LastTask % std::size(Patterns)] = {L.LastTask, New};
+      Patterns.put(L.LastTask, New);
     else if (!Tasks.find(L.LastTask))
       Tasks[L.LastTask] = New;
     return;
