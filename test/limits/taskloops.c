@@ -25,9 +25,9 @@ int main(void) {
 #pragma omp parallel num_threads(2)
     if (omp_get_thread_num() == 0) {
       makeLoops();
-      AreMade = 1;
+      atomic_store(&AreMade, 1);
     } else {
-      while (!AreMade)
+      while (!atomic_load(&AreMade))
         sched_yield();
     }
   }
