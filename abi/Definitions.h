@@ -334,7 +334,13 @@ struct LocationDef {
   static constexpr auto Kind = DefinitionKind::Location;
   uint32_t Id = 0, Module = 0;
   uint64_t Address = 0;
-  void fields(auto &&Visit) { Visit(Id, Module, Address); }
+  /// For a line of a script, which has no module and address: its function and
+  /// file, and the numbers of the line and of the function's first.
+  std::string_view Function{}, File{};
+  uint32_t Line = 0, FirstLine = 0;
+  void fields(auto &&Visit) {
+    Visit(Id, Module, Address, Function, File, Line, FirstLine);
+  }
 };
 /// In a stack, this stands for instr's call of a recorded function or of a
 /// construct's body.
