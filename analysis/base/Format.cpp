@@ -187,6 +187,13 @@ std::string shortenName(std::string Name, size_t Width) {
     Name = dropResultType(Name);
   if (!Fits())
     Name = fold(Name, '(', ')', 0);
+  // A method needs its class, and a lambda the function that it is in.
+  for (size_t Scope = Name.find("::");
+       !Fits() && Scope != Name.npos && Name.find('{') == Name.npos;
+       Scope = Name.find("::", Scope + 2))
+    if (const std::string Inner = "..." + Name.substr(Scope + 2);
+        widthOf(Inner) <= Width && Inner.find("::") != Inner.npos)
+      return Inner;
   return shortenText(Name, Width);
 }
 

@@ -20,8 +20,8 @@ std::string printable(std::string_view Text);
 size_t widthOf(std::string_view Text);
 
 /// Makes a function's name fit, giving up the least telling parts first:
-/// template arguments from the inside out, the result, parameters, and then the
-/// middle.
+/// template arguments from the inside out, the result, parameters, outer
+/// scopes, and then the middle.
 std::string shortenName(std::string Name, size_t Width);
 /// With its scopes, but without result, template arguments and parameters.
 std::string plainName(const std::string &Name);

@@ -29,6 +29,8 @@ TEST(Format, ShortensTheLeastTellingPartsFirst) {
   EXPECT_EQ(shortenName(Name, 20), "ns::solve<...>(...)");
   EXPECT_EQ(shortenName("Matrix<double, 3, 3>::operator<<(int)", 30),
             "Matrix<...>::operator<<(int)");
+  EXPECT_EQ(shortenName("LAMMPS_NS::PairLJCut::compute(int, int)", 30),
+            "...PairLJCut::compute(...)");
   for (size_t Width = 4; Width < 70; ++Width) {
     EXPECT_LE(widthOf(shortenName(Name, Width)), Width);
     const std::string Greek = shortenName("αβγδεζηθικλμνξοπ", Width);
