@@ -41,6 +41,7 @@ inline bool isTuningFlag(std::string_view Word) {
   return (Word.starts_with("-O") || Word.starts_with("-m") ||
           Word.starts_with("-f") || Word.starts_with("-std=")) &&
          !Word.starts_with("-fpatchable-") &&
+         Word != "-fintrinsic-modules-path" &&
          !Word.ends_with("-unwind-tables") && Word.find('/') == Word.npos;
 }
 

@@ -227,8 +227,13 @@ Report callTreeView(Results &Found, const ViewRequest &Request, Coverage &Run) {
            !N.Calls && !N.Self};
     if (!Request.BottomUp)
       addSpreadCells(New, N.Total, P);
+    // A prebuilt call's position names its function, which the tree has too.
+    const std::string Position =
+        Of.Paradigm == abi::Paradigm::Mpi && !At.Line
+            ? At.Position.substr(0, At.Position.rfind(" in " + At.Caller))
+            : At.Position;
     New.Cells.insert(New.Cells.end(),
-                     {Of.IsConstruct || IsCaller ? "" : At.Position, Id,
+                     {Of.IsConstruct || IsCaller ? "" : Position, Id,
                       Now.Parent, uint64_t{Now.Depth}, N.Throttled, At.File,
                       lineCell(At.Line), Weight,
                       P.Cpu ? Cell(seconds(N.Cpu)) : Cell()});
