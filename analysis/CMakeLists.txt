@@ -31,8 +31,8 @@ function(instr_analysis_library all)
     # In this order, only the demangler comes from the archive.
     USES -l:libstdc++.so -l:libsupc++.a)
   instr_layer(${all} import ON model
-    USES ${DW_LIBRARY} ${ELF_LIBRARY} ${ZSTD_LIBRARY}
-    INCLUDES ${DW_INCLUDE_DIR} ${ZSTD_INCLUDE_DIR})
+    USES ${DW_LIBRARY} ${ELF_LIBRARY} ${ZSTD_LIBRARY} ${ZYDIS_LIBRARY}
+    INCLUDES ${DW_INCLUDE_DIR} ${ZSTD_INCLUDE_DIR} ${ZYDIS_INCLUDE_DIR})
   instr_layer(${all} replay ON model USES Threads::Threads)
   instr_layer(${all} store ON replay)
   instr_layer(${all} passes ON import store)

@@ -7,6 +7,7 @@
 #include "analysis/base/Order.h"
 #include "analysis/model/Anchor.h"
 #include "analysis/model/EventSource.h"
+#include "analysis/model/InstructionFacts.h"
 #include "analysis/model/Refs.h"
 #include "analysis/model/Totals.h"
 
@@ -100,6 +101,7 @@ struct CodePoint {
   uint64_t Address = 0, Start = 0, Size = 0;
   /// In the body of an OpenMP construct; or in instr itself.
   bool IsOutlined = false, IsOwn = false;
+  InstructionFacts Code{};
 };
 
 struct SyncObject {

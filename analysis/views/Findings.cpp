@@ -109,14 +109,6 @@ bool canBeAFinding(const Trace &T, const WaitGroup &G) {
   return !isBetweenRanks(G.Kind) || G.Cause.Rank != G.Rank;
 }
 
-std::string nameForText(const Region &R) {
-  const std::string Name = shortenName(R.Name, 48);
-  return R.Role == abi::Role::Function && !Name.ends_with(')') &&
-                 !Name.starts_with('[')
-             ? Name + "()"
-             : Name;
-}
-
 /// Such as "scatter() at radix.cpp:21".
 std::string describeCaller(const Trace &T, const Caller &Of) {
   const auto [File, Line] = positionOf(T, Of);
@@ -215,6 +207,14 @@ std::string describe(const Trace &T, const Finding &F, const Diagnosis &D) {
 }
 
 } // namespace
+
+std::string nameForText(const Region &R) {
+  const std::string Name = shortenName(R.Name, 48);
+  return R.Role == abi::Role::Function && !Name.ends_with(')') &&
+                 !Name.starts_with('[')
+             ? Name + "()"
+             : Name;
+}
 
 std::vector<Advice> adviseOnWaits(Results &Found,
                                   const std::vector<CoreSharing> &Sharing) {

@@ -3,11 +3,13 @@
 #include "analysis/model/Progress.h"
 #include "analysis/passes/Diagnosis.h"
 #include "analysis/store/CounterProfile.h"
+#include "analysis/store/InstructionMix.h"
 #include "analysis/store/SampledPoints.h"
 #include "analysis/store/Stacks.h"
 #include "analysis/store/cuda/CudaProfile.h"
 #include "analysis/store/openmp/TaskProfile.h"
 #include "analysis/store/openmp/TeamProfile.h"
+#include "analysis/store/openmp/TeamSamples.h"
 #include "analysis/store/threads/LockProfile.h"
 #include "analysis/views/SourceText.h"
 
@@ -50,6 +52,7 @@ public:
     addSummary();
     if (add("hotspots"))
       addTreesAndSource();
+    add("mix");
     if (hasThreads()) {
       if (add("waitstates"))
         add("critical-path");
@@ -84,12 +87,12 @@ private:
   /// So that one pass serves all the views that `build` adds.
   void wantAll() {
     Run.select(T, Found.Asked.Ranks);
-    Found.want<Profile, Diagnosis, SampledPoints>();
+    Found.want<Profile, Diagnosis, SampledPoints, InstructionMix>();
     wantTimeline(Found);
     if (hasConcurrency() || hasLocks())
       Found.want<LockProfile>();
     if (uses(abi::Paradigm::OpenMP))
-      Found.want<TeamProfile>();
+      Found.want<TeamProfile, TeamSamples>();
     if (has(abi::Role::Task))
       Found.want<TaskProfile>();
     if (uses(abi::Paradigm::Cuda))

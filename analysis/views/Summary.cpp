@@ -2,6 +2,7 @@
 #include "analysis/base/Format.h"
 #include "analysis/model/Names.h"
 #include "analysis/store/Folding.h"
+#include "analysis/store/InstructionMix.h"
 #include "analysis/store/openmp/TeamProfile.h"
 #include "analysis/store/threads/LockProfile.h"
 #include "analysis/views/Setup.h"
@@ -47,8 +48,11 @@ std::vector<Fact> describeRun(const Trace &T, const Profile &P) {
           {{"trace_bytes", ""}, T.Bytes}};
 }
 
-void addFindings(Report &R,
-                 const std::multimap<Time, Advice, std::greater<>> &BySaving,
+/// By whether the saving is measured, and then by its size.
+using RankedAdvice =
+    std::multimap<std::pair<bool, Time>, Advice, std::greater<>>;
+
+void addFindings(Report &R, const RankedAdvice &BySaving,
                  const std::string &TraceName) {
   constexpr size_t MostFindings = 5;
   Table &Out = R.Tables.emplace_back(
@@ -62,13 +66,13 @@ void addFindings(Report &R,
              {"command", ""}},
             {},
             false});
-  for (const auto &[Saving, Each] : BySaving) {
+  for (const auto &[Order, Each] : BySaving) {
     if (Out.Rows.size() == MostFindings)
       break;
     const std::string Command =
         fmt::format("instr report {}{}", Each.View,
                     TraceName.empty() ? "" : " " + quoteForShell({TraceName}));
-    Out.Rows.push_back({{Each.Text, Each.Kind, seconds(Saving), Each.File,
+    Out.Rows.push_back({{Each.Text, Each.Kind, seconds(Each.Saving), Each.File,
                          lineCell(Each.Line), Command}});
     R.Findings.push_back(fmt::format("{}. See `{}`.", Each.Text, Command));
   }
@@ -91,16 +95,16 @@ void addDiagnosis(Report &R, Results &Found, const std::string &TraceName) {
   std::ranges::move(describeTransfer(Unexplained, P),
                     std::back_inserter(R.Facts));
   addOverhead(R, T, P, D, Found.Asked);
-  std::multimap<Time, Advice, std::greater<>> BySaving;
+  RankedAdvice BySaving;
   const std::vector<CoreSharing> Sharing =
       harmfulSharing(T, Found.Asked, P.Run.End);
   if (D.Run.unrecordedApis(T).empty())
     for (const std::vector<Advice> &Some :
          {adviseOnCores(T, Sharing), adviseOnWaits(Found, Sharing),
           adviseOnTransfer(T, Unexplained, P, D),
-          adviseOnSmallConstructs(Found)})
+          adviseOnSmallConstructs(Found), adviseOnCode(Found)})
       for (const Advice &Each : Some)
-        BySaving.emplace(Each.Saving, Each);
+        BySaving.emplace(std::pair(!Each.IsGuess, Each.Saving), Each);
   addFindings(R, BySaving, TraceName);
 }
 
@@ -172,7 +176,7 @@ void noteOffProcessor(Report &R, const Trace &T, const Profile &P) {
 
 Report summaryView(Results &Found, const ViewRequest &Request, Coverage &Run) {
   const Trace &T = Found.T;
-  Found.want<Profile, Diagnosis>();
+  Found.want<Profile, Diagnosis, InstructionMix>();
   if (std::ranges::count(T.Regions, abi::Role::Parallel, &Region::Role))
     Found.want<TeamProfile>();
   if (std::ranges::count(T.Regions, abi::Role::LockWait, &Region::Role))
@@ -211,7 +215,8 @@ Report summaryView(Results &Found, const ViewRequest &Request, Coverage &Run) {
   };
   if (!Top.Rows.empty())
     R.Hint = fmt::format(
-        "More: instr report hotspots | calltree{}{}{}{}{}{}",
+        "More: instr report hotspots | calltree{}{}{}{}{}{}{}",
+        P.Cpu ? " | mix" : "",
         D.Threads.size() > 1 ? " | waitstates | critical-path" : "",
         P.MpiBySite.empty() ? "" : " | mpi | messages",
         Has(abi::Role::Parallel) ? " | openmp" : "",

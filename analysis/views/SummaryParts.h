@@ -24,6 +24,8 @@ struct Advice {
   uint32_t Line;
   /// The view that has the evidence.
   const char *View;
+  /// The saving is not measured, so it comes after those that are.
+  bool IsGuess = false;
 };
 /// A smaller share of the run is as likely noise as a fault of the program's.
 inline constexpr double LeastSaving = 0.02;
@@ -37,6 +39,9 @@ std::vector<Advice> adviseOnCores(const Trace &T,
 std::vector<Advice> adviseOnWaits(Results &Found,
                                   const std::vector<CoreSharing> &Sharing);
 std::vector<Advice> adviseOnSmallConstructs(Results &Found);
+std::vector<Advice> adviseOnCode(Results &Found);
+/// Short, and with brackets if it is a function.
+std::string nameForText(const Region &R);
 
 /// The time in MPI's communication calls that is no wait for another rank.
 struct Transfer {

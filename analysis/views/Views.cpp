@@ -18,6 +18,9 @@ std::span<const View> allViews() {
        "a function's lines with their sampled times, and with --asm its "
        "instructions",
        60, sourceView},
+      {"mix",
+       "scalar and vector arithmetic and memory access, by function and line",
+       15, mixView},
       {"locks", "waits by lock, waiter and holder, worst use of the CPUs first",
        10, locksView},
       {"concurrency", "time by the number of threads that were running", 0,

@@ -55,7 +55,7 @@ Report buildReport(const View &V, Results &Found, const ViewRequest &Request,
 
 ViewBuilder summaryView, hotspotsView, callTreeView, mpiView, messagesView,
     openmpView, tasksView, waitStatesView, criticalPathView, efficiencyView,
-    sourceView, locksView, concurrencyView, placementView, cudaView,
+    sourceView, mixView, locksView, concurrencyView, placementView, cudaView,
     countersView, stacksView;
 
 // For the views' own use.

@@ -2,15 +2,66 @@
 
 #include "analysis/import/native/PackSections.h"
 
+#include <array>
 #include <fmt/core.h>
 
 namespace instr {
+
+namespace {
+
+/// A stored answer has the arithmetic in the low byte of its size, and these
+/// above it.
+auto flagsOf(InstructionFacts &Of) {
+  return std::array{&Of.AccessesMemory, &Of.WalksArray, &Of.IsUnoptimised,
+                    &Of.Loop.Reduces, &Of.Loop.Calls};
+}
+constexpr uint64_t FirstFlag = 0x100;
+
+CodeExtent asExtent(InstructionFacts Facts) {
+  CodeExtent Out{
+      {{{"", Facts.File, Facts.Line}, Facts.Loop.File, Facts.Loop.Line}},
+      "",
+      Facts.Loop.Test,
+      static_cast<uint64_t>(Facts.Does)};
+  uint64_t Bit = FirstFlag;
+  for (const bool *Flag : flagsOf(Facts)) {
+    Out.Size |= *Flag ? Bit : 0;
+    Bit <<= 1;
+  }
+  return Out;
+}
+
+InstructionFacts asFacts(const CodeExtent &Stored) {
+  const CodeScope &At = Stored.Scopes[0];
+  InstructionFacts Facts;
+  if (const uint64_t Does = Stored.Size % FirstFlag; Does < ArithmeticKinds)
+    Facts.Does = static_cast<Arithmetic>(Does);
+  Facts.File = At.File;
+  Facts.Line = At.Line;
+  Facts.Loop = {Stored.Start, At.OwnFile, At.OwnLine};
+  uint64_t Bit = FirstFlag;
+  for (bool *Flag : flagsOf(Facts)) {
+    *Flag = Stored.Size & Bit;
+    Bit <<= 1;
+  }
+  return Facts;
+}
+
+} // namespace
 
 CodeExtent SymbolAnswers::ask(Question Asked, const abi::ModuleDef &Module,
                               uint64_t Address) {
   if (Asked == Scopes)
     return Binaries.scopesAt(Module, Address);
+  if (Asked == Code)
+    return asExtent(Binaries.instructionAt(Module, Address));
   CodeExtent Found;
+  if (Asked == MainProgram) {
+    const FortranProgram Main = Binaries.mainProgramOf(Module);
+    Found.Scopes[0].Symbol = Main.Name;
+    Found.Size = Main.HasSymbol;
+    return Found;
+  }
   if (Asked == Variable)
     Found.Scopes[0].Symbol = Binaries.variableAt(Module, Address);
   else if (Asked == Compilers)
@@ -36,15 +87,17 @@ const CodeExtent &SymbolAnswers::answer(Question Asked,
   const bool IsFound = Binaries.finds(Module);
   if (IsFound)
     Found->second = ask(Asked, Module, Address);
-  // A copy may have lost its separate debug file.
+  // A copy may have lost its separate debug file, and a source may be gone.
   if (const auto Kept = Fallback.find(Own);
-      Kept != Fallback.end() && (!IsFound || (!Found->second.Scopes[0].Line &&
-                                              Kept->second.Scopes[0].Line)))
+      Kept != Fallback.end() &&
+      (!IsFound ||
+       (Asked == MainProgram && !Kept->second.Scopes[0].Symbol.empty()) ||
+       (!Found->second.Scopes[0].Line && Kept->second.Scopes[0].Line)))
     return Found->second = Kept->second;
   if (IsFound)
     return Found->second;
   if (std::error_code Ignored;
-      Asked != Compilers && Module.Path.starts_with('/'))
+      Asked <= Variable && Module.Path.starts_with('/'))
     Notes.insert(fmt::format(
         "'{}' {} the run, so its code lacks names or lines; --search-dir can "
         "name a folder that has the one that ran.",
@@ -61,6 +114,14 @@ CodePosition SymbolAnswers::find(const abi::ModuleDef &Module, uint64_t Address,
 CodeExtent SymbolAnswers::scopesAt(const abi::ModuleDef &Module,
                                    uint64_t Address) {
   return answer(Scopes, Module, Address);
+}
+InstructionFacts SymbolAnswers::instructionAt(const abi::ModuleDef &Module,
+                                              uint64_t Address) {
+  return asFacts(answer(Code, Module, Address));
+}
+FortranProgram SymbolAnswers::mainProgramOf(const abi::ModuleDef &Module) {
+  const CodeExtent &Found = answer(MainProgram, Module, 0);
+  return {Found.Scopes[0].Symbol, Found.Size != 0};
 }
 std::string SymbolAnswers::variableAt(const abi::ModuleDef &Module,
                                       uint64_t Address) {

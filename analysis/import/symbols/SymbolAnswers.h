@@ -21,8 +21,11 @@ public:
   CodePosition find(const abi::ModuleDef &Module, uint64_t Address,
                     bool IsEntry);
   CodeExtent scopesAt(const abi::ModuleDef &Module, uint64_t Address);
+  InstructionFacts instructionAt(const abi::ModuleDef &Module,
+                                 uint64_t Address);
   std::string variableAt(const abi::ModuleDef &Module, uint64_t Address);
   std::vector<std::string> compilersOf(const abi::ModuleDef &Module);
+  FortranProgram mainProgramOf(const abi::ModuleDef &Module);
   /// On the binaries that could not be read, as sentences.
   std::vector<std::string> notes() const {
     return {Notes.begin(), Notes.end()};
@@ -41,7 +44,9 @@ private:
     Entry = 1,
     Scopes = 2,
     Variable = 3,
-    Compilers = 4
+    Compilers = 4,
+    Code = 5,
+    MainProgram = 6
   };
   /// With a module's path and build id. Each kind of answer fits in an extent.
   using Key = std::tuple<std::string, std::string, Question, uint64_t>;

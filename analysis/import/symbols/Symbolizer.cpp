@@ -2,6 +2,7 @@
 
 #include "analysis/base/Heaviest.h"
 #include "analysis/import/symbols/DebugFiles.h"
+#include "analysis/import/symbols/FunctionCode.h"
 #include "analysis/model/Names.h"
 
 #include <algorithm>
@@ -11,6 +12,8 @@
 #include <fcntl.h>
 #include <filesystem>
 #include <fmt/core.h>
+#include <fstream>
+#include <optional>
 #include <sstream>
 #include <utility>
 
@@ -129,6 +132,36 @@ std::string withTuningFlags(const char *Producer) {
   return Kept;
 }
 
+/// Nothing if the producer has no flags, as clang's has none by default.
+std::optional<bool> isBuiltWithoutOptimising(const char *Producer) {
+  std::istringstream Words(Producer ? Producer : "");
+  std::optional<bool> IsPlain;
+  for (std::string Word; Words >> Word;)
+    if (Word.starts_with("-O"))
+      IsPlain = Word == "-O0";
+    // Other compilers optimise by default; and at link time GCC keeps the level
+    // that each function was compiled with.
+    else if (!IsPlain && Word[0] == '-' && !strncmp(Producer, "GNU ", 4) &&
+             !strstr(Producer, "GIMPLE"))
+      IsPlain = true;
+  return IsPlain;
+}
+
+/// The name in the first `program` statement of a Fortran source, or "".
+std::string programNamedIn(const std::string &Path) {
+  if (std::error_code Ignored; !std::filesystem::is_regular_file(Path, Ignored))
+    return "";
+  std::ifstream In(Path);
+  for (std::string Line; std::getline(In, Line);) {
+    std::ranges::transform(Line, Line.begin(),
+                           [](unsigned char C) { return tolower(C); });
+    if (char Name[64];
+        sscanf(Line.c_str(), " program%*[ \t]%63[a-z0-9_]", Name) == 1)
+      return Name;
+  }
+  return "";
+}
+
 } // namespace
 
 class Symbolizer::Binary {
@@ -177,6 +210,8 @@ public:
     CodePosition Found;
     if (const auto *Symbol = Symbols.find(Address))
       Found.Symbol = Symbol->Value.Name;
+    else if (isInStartUpCode(Address))
+      Found.Symbol = "_start";
     if (auto *Unit = Units.find(Address - Bias))
       addLine(Found.File, Found.Line, &Unit->Value, Address - Bias, IsEntry);
     return Found;
@@ -220,6 +255,51 @@ public:
     for (size_t I = 0; I + 1 < Found.Scopes.size(); ++I)
       Found.Scopes[I].OwnFile = Found.Scopes[I].File;
     return Found;
+  }
+
+  InstructionFacts instructionAt(uint64_t Address) {
+    const FunctionCode *Code = codeAround(Address);
+    if (!Code)
+      return {};
+    const FunctionCode::Sampled At = Code->sampledAt(Address);
+    InstructionFacts Found;
+    Found.Loop = {At.LoopTest, "", 0, At.LoopReduces, At.LoopCalls};
+    if (At.Does == Arithmetic::Unknown)
+      return Found;
+    Found.Does = At.Does;
+    Found.AccessesMemory = At.AccessesMemory;
+    Found.WalksArray = At.WalksArray;
+    std::tie(Found.File, Found.Line) = usersLineAt(At.Address);
+    if (At.LoopTest)
+      std::tie(Found.Loop.File, Found.Loop.Line) = usersLineAt(At.LoopTest);
+    auto *Unit = Units.find(Address - Bias);
+    Found.IsUnoptimised =
+        isBuiltWithoutOptimising(Unit ? textOf(&Unit->Value, DW_AT_producer)
+                                      : nullptr)
+            .value_or(Code->looksUnoptimised());
+    return Found;
+  }
+
+  FortranProgram mainProgram() {
+    bool HasSymbol = false;
+    for (const auto &Each : Symbols.Entries) {
+      // flang 19 leaves the name out of its debug information.
+      if (Each.Value.Name == "_QQmain")
+        return {programNamedIn(find(Each.Start, /*IsEntry=*/true).File), true};
+      HasSymbol |= Each.Value.Name.starts_with("MAIN__");
+    }
+    for (auto &Unit : Units.Entries) {
+      if (const char *Name = dwarf_diename(&Unit.Value);
+          !Name || !isFortranFile(Name))
+        continue;
+      Dwarf_Die Child;
+      for (int Missing = dwarf_child(&Unit.Value, &Child); !Missing;
+           Missing = dwarf_siblingof(&Child, &Child))
+        if (const char *Name = dwarf_diename(&Child);
+            Name && dwarf_hasattr(&Child, DW_AT_main_subprogram))
+          return {{Name, strnlen(Name, LongestName)}, HasSymbol};
+    }
+    return {};
   }
 
   std::string variableAt(uint64_t Address) {
@@ -278,6 +358,72 @@ private:
     });
   }
 
+  /// A stripped program has no symbol for the few instructions at its entry.
+  bool isInStartUpCode(uint64_t Address) {
+    constexpr uint64_t Length = 48;
+    Dwarf_Addr Offset = 0;
+    Elf *Image = File ? dwfl_module_getelf(File, &Offset) : nullptr;
+    GElf_Ehdr Header;
+    if (!gelf_getehdr(Image, &Header) ||
+        Address - Offset - Header.e_entry >= Length)
+      return false;
+    // A library has an entry too, but no interpreter.
+    GElf_Phdr Segment;
+    for (int I = 0; gelf_getphdr(Image, I, &Segment); ++I)
+      if (Segment.p_type == PT_INTERP)
+        return true;
+    return false;
+  }
+
+  std::pair<std::string, uint32_t> usersLineAt(uint64_t Address) {
+    const std::vector<CodeScope> Scopes = scopesAt(Address).Scopes;
+    const auto Own =
+        std::find_if(Scopes.begin(), Scopes.end() - 1, [](const CodeScope &In) {
+          return !isSystemPath(In.File);
+        });
+    return {Own->File, Own->Line};
+  }
+
+  /// The function's addresses; or in stripped code, those that have the same
+  /// unwind rules, which is mostly a function's body.
+  std::pair<uint64_t, uint64_t> extentAround(uint64_t Address) {
+    if (const auto *Symbol = Symbols.find(Address))
+      return {Symbol->Start, Symbol->End};
+    Dwarf_Addr Offset = 0, Start = 0, End = 0;
+    Dwarf_Frame *Rules = nullptr;
+    if (Dwarf_CFI *All = dwfl_module_eh_cfi(File, &Offset);
+        dwarf_cfi_addrframe(All, Address - Offset, &Rules) == 0)
+      dwarf_frame_info(Rules, &Start, &End, nullptr);
+    free(Rules);
+    return {Start + Offset, End + Offset};
+  }
+
+  /// Null if the file has no such code. Addresses are asked for in order, so
+  /// only the last function is kept.
+  const FunctionCode *codeAround(uint64_t Address) {
+    constexpr uint64_t LargestFunction = 4 << 20;
+    if (!File)
+      return nullptr;
+    const auto [Start, End] = extentAround(Address);
+    if (LastCode && LastExtent == std::pair(Start, End))
+      return &*LastCode;
+    Dwarf_Addr Offset = Start, Ignored = 0;
+    Elf_Scn *Section = dwfl_module_address_section(File, &Offset, &Ignored);
+    const Elf_Data *Data = Section ? elf_getdata(Section, nullptr) : nullptr;
+    GElf_Ehdr Header;
+    if (!Data || !Data->d_buf || Offset > Data->d_size ||
+        End - Start > std::min(LargestFunction, Data->d_size - Offset) ||
+        !gelf_getehdr(dwfl_module_getelf(File, &Ignored), &Header) ||
+        (Header.e_machine != EM_X86_64 && Header.e_machine != EM_AARCH64))
+      return nullptr;
+    const auto Decode =
+        Header.e_machine == EM_X86_64 ? decodeX86 : decodeAArch64;
+    LastExtent = {Start, End};
+    return &LastCode.emplace(Decode(
+        {static_cast<const uint8_t *>(Data->d_buf) + Offset, End - Start},
+        Start));
+  }
+
   Ranges<Dwarf_Die> &functionsOf(Dwarf_Die &Unit) {
     const auto [Found, IsNew] = Functions.try_emplace(dwarf_dieoffset(&Unit));
     if (IsNew) {
@@ -302,6 +448,8 @@ private:
   Ranges<Named> Symbols;
   Ranges<Dwarf_Die> Units;
   std::map<Dwarf_Off, Ranges<Dwarf_Die>> Functions;
+  std::pair<uint64_t, uint64_t> LastExtent;
+  std::optional<FunctionCode> LastCode;
 };
 
 std::string BinaryPlaces::copyOf(const abi::ModuleDef &Module) const {
@@ -348,6 +496,13 @@ CodePosition Symbolizer::find(const abi::ModuleDef &Module, uint64_t Address,
 CodeExtent Symbolizer::scopesAt(const abi::ModuleDef &Module,
                                 uint64_t Address) {
   return open(Module).scopesAt(Address);
+}
+InstructionFacts Symbolizer::instructionAt(const abi::ModuleDef &Module,
+                                           uint64_t Address) {
+  return open(Module).instructionAt(Address);
+}
+FortranProgram Symbolizer::mainProgramOf(const abi::ModuleDef &Module) {
+  return open(Module).mainProgram();
 }
 std::string Symbolizer::variableAt(const abi::ModuleDef &Module,
                                    uint64_t Address) {

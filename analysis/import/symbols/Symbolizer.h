@@ -4,6 +4,7 @@
 #define INSTR_ANALYSIS_IMPORT_SYMBOLS_SYMBOLIZER_H
 
 #include "abi/Definitions.h"
+#include "analysis/model/InstructionFacts.h"
 
 #include <map>
 #include <memory>
@@ -32,6 +33,13 @@ struct CodeExtent {
   uint64_t Start = 0, Size = 0;
 };
 
+struct FortranProgram {
+  /// That in its `program` statement; "" if there is none.
+  std::string Name;
+  /// Else the compiler has inlined it into the `main` that starts it.
+  bool HasSymbol = false;
+};
+
 /// Where the binaries of a run may be.
 struct BinaryPlaces {
   std::vector<std::string> SearchDirs;
@@ -54,11 +62,14 @@ public:
   CodePosition find(const abi::ModuleDef &Module, uint64_t Address,
                     bool IsEntry);
   CodeExtent scopesAt(const abi::ModuleDef &Module, uint64_t Address);
+  InstructionFacts instructionAt(const abi::ModuleDef &Module,
+                                 uint64_t Address);
   /// "table" or "table+40"; or "".
   std::string variableAt(const abi::ModuleDef &Module, uint64_t Address);
 
   /// Each with its flags, the commonest first.
   std::vector<std::string> compilersOf(const abi::ModuleDef &Module);
+  FortranProgram mainProgramOf(const abi::ModuleDef &Module);
 
 private:
   class Binary;

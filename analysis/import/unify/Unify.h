@@ -31,6 +31,7 @@ private:
   SiteRef siteOfFunction(const std::string &Module, const CodeScope &Scope);
   SiteRef createSite(const abi::RegionDef &Def, const abi::ModuleDef &Module);
   SiteRef addSite(Site New, Region Of);
+  void nameMainPrograms();
 
   Trace &Into;
   SymbolAnswers &Binaries;
@@ -41,6 +42,8 @@ private:
   std::unordered_map<std::string, SiteRef> Definitions, SiteIds;
   std::unordered_map<std::string, RegionRef> RegionIds;
   std::unordered_map<std::string, uint32_t> Functions, Namesakes;
+  /// By the path of a Fortran executable.
+  std::map<std::string, FortranProgram> MainPrograms;
 };
 
 /// What the steps below need of a process once its files are let go.

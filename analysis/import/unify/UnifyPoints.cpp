@@ -103,6 +103,7 @@ void RegionUnifier::resolvePoints() {
     Point.Address = Address;
     Point.Start = Found.Start;
     Point.Size = Found.Size;
+    Point.Code = Binaries.instructionAt({0, Module, BuildId}, Address);
   }
   for (Site &Each : Into.Sites) {
     const Region &R = Into.Regions[Each.Region];
@@ -119,6 +120,7 @@ void RegionUnifier::resolvePoints() {
     Each.IsSystem =
         Each.ServesCaller || (isSystemPath(Each.Module) && !IsProgram);
   }
+  nameMainPrograms();
   Into.BinaryNotes = Binaries.notes();
 }
 

@@ -182,6 +182,20 @@ SiteRef RegionUnifier::createSite(const abi::RegionDef &Def,
                  construct(Def.Role, New, Api ? Api->Role : Role::Critical));
 }
 
+/// The symbol of a Fortran main program is the same whatever its name is.
+void RegionUnifier::nameMainPrograms() {
+  const std::string Unnamed = functionName("MAIN__", "");
+  for (Site &Each : Into.Sites) {
+    const auto Own = MainPrograms.find(Each.Module);
+    if (Own == MainPrograms.end())
+      continue;
+    Region &R = Into.Regions[Each.Region];
+    for (std::string *Name : {&Each.Caller, &R.Name, &R.Function})
+      if (*Name == Unnamed || (*Name == "main" && !Own->second.HasSymbol))
+        *Name = functionName(Own->second.Name, "");
+  }
+}
+
 void RegionUnifier::add(const ProcessFiles &Files, Process &P) {
   std::unordered_map<uint32_t, abi::ModuleDef> Modules;
   for (const abi::ModuleDef &Module : Files.Modules)
@@ -191,6 +205,11 @@ void RegionUnifier::add(const ProcessFiles &Files, Process &P) {
     if (Into.Compilers.empty() &&
         (Module.Path == P.Program || isInstrumented(Files, Module)))
       Into.Compilers = Binaries.compilersOf(Module);
+  for (const abi::ModuleDef &Module : Files.Modules)
+    if (Module.Path == P.Program)
+      if (const FortranProgram Main = Binaries.mainProgramOf(Module);
+          !Main.Name.empty())
+        MainPrograms[P.Program] = Main;
 
   for (const abi::RegionDef &Def : Files.Regions) {
     const abi::ModuleDef &Module = Modules[Def.Module];

@@ -114,6 +114,8 @@ function findSections() {
   add('bottom-up', 'Bottom-up',
       'Each function’s own time, and the callers that it came through',
       buildTree, findReport('calltree', 'bottom-up'));
+  add('mix', 'Instruction mix',
+      'Scalar and vector arithmetic and memory access, from the samples');
   group = 'Waiting';
   add('waitstates', 'Wait states',
       'Who waited where, for whom, and what that one was doing',

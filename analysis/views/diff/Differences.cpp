@@ -35,7 +35,7 @@ bool areDifferentPrograms(const Trace &Before, const Trace &After) {
     for (const Site &Each : T.Sites)
       if (const Region &R = T.Regions[Each.Region];
           R.Role == abi::Role::Function && !Each.IsSystem && !R.File.empty() &&
-          R.Name != "main")
+          R.Symbol != "main")
         Names.insert(unqualifiedName(R.Name));
     return Names;
   };

@@ -30,6 +30,7 @@ class Instr(CMakePackage):
     depends_on("otf2@3:")
     depends_on("utf8proc")
     depends_on("zstd")
+    depends_on("zydis@4")
     depends_on("llvm@19 +clang", when="+llvm")
     depends_on("cuda@13:", when="+cuda")
     depends_on("papi", when="+papi")
