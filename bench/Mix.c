@@ -11,9 +11,10 @@
 #endif
 
 #define KERNEL(name)                                                           \
-  __attribute__((noinline)) void name(long N, double *restrict Out,            \
-                                      const double *restrict In,               \
-                                      const long *restrict Next)
+  __attribute__((noinline)) void name(                                         \
+      long N, double *restrict Out,                                            \
+      const double *restrict In __attribute__((unused)),                       \
+      const long *restrict Next __attribute__((unused)))
 
 // Vectors make these faster.
 KERNEL(polynomial) {
@@ -81,7 +82,7 @@ int main(int Count, char **Words) {
 #endif
   if (Count != 5)
     return 2;
-  const long N = atol(Words[3]), Chosen = atol(Words[4]);
+  const long N = strtol(Words[3], 0, 10), Chosen = strtol(Words[4], 0, 10);
   double *In = malloc(N * sizeof *In), *Out = malloc(N * sizeof *Out);
   long *Next = malloc(N * sizeof *Next);
   for (long I = 0; I < N; ++I) {
@@ -89,11 +90,12 @@ int main(int Count, char **Words) {
     Next[I] = (I * 4097 + 1) % N;
   }
   for (size_t K = 0; K < sizeof Kernels / sizeof *Kernels; ++K) {
-    if (strcmp(Kernels[K].Name, Words[1]) || (Chosen >= 0 && Chosen != Rank))
+    if (strcmp(Kernels[K].Name, Words[1]) != 0 ||
+        (Chosen >= 0 && Chosen != Rank))
       continue;
     const double Start = cpuSeconds();
     long Calls = 0;
-    while (cpuSeconds() < Start + atof(Words[2]) / 1000)
+    while (cpuSeconds() < Start + strtod(Words[2], 0) / 1000)
       for (long Done = 0; Done < 4000000; Done += N, ++Calls)
         Kernels[K].Run(N, Out, In, Next);
     printf("%f %ld\n", cpuSeconds() - Start, Calls);

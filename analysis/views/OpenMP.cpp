@@ -99,10 +99,11 @@ findStaticLoops(const Trace &T, const TeamSamples &Sampled,
       if (!Text.Note.empty())
         R.Notes.push_back(Text.Note);
     }
-    auto Loop = InFile->second.upper_bound(At.Line);
-    return Loop != InFile->second.begin() && (--Loop)->second >= At.Line
-               ? Loop->first
-               : 0;
+    const auto After = InFile->second.upper_bound(At.Line);
+    if (After == InFile->second.begin())
+      return 0;
+    const auto [First, Last] = *std::prev(After);
+    return At.Line <= Last ? First : 0;
   };
   std::map<LoopInRegion, SampledLoop> Loops;
   for (const auto &[Id, Of] : Sampled.Regions)

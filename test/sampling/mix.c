@@ -3,7 +3,7 @@
 // DEFINE: %{kinds} = "row(name='scalar')['scalar'] > .8" "row(name='scalar')['vector'] == 0" "row(name='vector')['vector_128'] > .8" \
 // DEFINE:   "row(name='vector')['scalar'] == 0" "row(name='chase')['memory'] > .8" "row(name='chase')['scalar'] == 0" \
 // DEFINE:   "[l['line'] for l in lines if l['name'] == 'scalar'][0] == 19"
-// RUN: gcc -O2 -g %s -o program && instr run -o trace --sample 1 ./program && %expect mix trace -- %{kinds}
+// RUN: gcc -O1 -fno-ipa-pure-const -fno-ipa-modref -g %s -o program && instr run -o trace --sample 1 ./program && %expect mix trace -- %{kinds}
 // RUN: instr pack trace && strip program -o stripped && rm -r program trace && %expect mix trace.instr -- %{kinds}
 // Without symbols, the unwind rules say where instructions begin.
 // RUN: instr run -o nameless --sample 1 ./stripped && %expect mix nameless -- "all(row(name='[stripped]')[k] > .1 for k in ('scalar', 'vector', 'memory'))"
@@ -11,20 +11,20 @@
 #include <time.h>
 
 typedef double Pair __attribute__((vector_size(16)));
-static void *Ring = &Ring;
+static void *Ring = (void *)&Ring;
 
 // Each waits for one slow instruction, which the next depends on.
-__attribute__((noipa)) double scalar(double X) {
+__attribute__((noinline)) double scalar(double X) {
   for (int I = 0; I < 1000000; ++I)
     X = 3 / X;
   return X;
 }
-__attribute__((noipa)) Pair vector(Pair X) {
+__attribute__((noinline)) Pair vector(Pair X) {
   for (int I = 0; I < 1000000; ++I)
     X = 3 / X;
   return X;
 }
-__attribute__((noipa)) void *chase(void *At) {
+__attribute__((noinline)) void *chase(void *At) {
   for (int I = 0; I < 1000000; ++I)
     At = **(void ***)At;
   return At;
@@ -38,6 +38,6 @@ __attribute__((noipa)) void *chase(void *At) {
 int main(void) {
   REPEAT(scalar(7));
   REPEAT(vector((Pair){7, 11}));
-  REPEAT(chase(&Ring));
+  REPEAT(chase(Ring));
   return 0;
 }

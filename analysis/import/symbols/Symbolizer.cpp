@@ -134,7 +134,9 @@ std::string withTuningFlags(const char *Producer) {
 
 /// Nothing if the producer has no flags, as clang's has none by default.
 std::optional<bool> isBuiltWithoutOptimising(const char *Producer) {
-  std::istringstream Words(Producer ? Producer : "");
+  if (!Producer)
+    return {};
+  std::istringstream Words(Producer);
   std::optional<bool> IsPlain;
   for (std::string Word; Words >> Word;)
     if (Word.starts_with("-O"))
