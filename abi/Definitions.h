@@ -143,6 +143,18 @@ struct ModuleDef {
   void fields(auto &&Visit) { Visit(Id, Path, BuildId, SetupNanoseconds); }
 };
 
+/// What a label of Kokkos's is of. A section is a region too.
+enum class KokkosKind : uint8_t {
+  None = 0,
+  ParallelFor = 1,
+  ParallelReduce = 2,
+  ParallelScan = 3,
+  DeepCopy = 4,
+  Fence = 5,
+  Region = 6,
+  Allocation = 7
+};
+
 /// A function, or one call site of an API function. Ids count from 1.
 struct RegionDef {
   static constexpr auto Kind = DefinitionKind::Region;
@@ -158,9 +170,18 @@ struct RegionDef {
   std::string_view File;
   /// For a site: the symbol of the function that holds it.
   std::string_view Caller;
+  /// For a site that may serve another line than its own: the locations that
+  /// led to its first call, innermost first. A construct also has the region of
+  /// the team that its thread was last in, or 0.
+  std::span<const uint32_t> Callers{};
+  uint32_t Team = 0;
+  /// For a label of Kokkos's: its kind, and the memory spaces of an allocation
+  /// or a copy.
+  KokkosKind Kokkos = KokkosKind::None;
+  std::string_view Space{};
   void fields(auto &&Visit) {
     Visit(Id, Paradigm, Role, Module, Address, Line, EndLine, Name, File,
-          Caller);
+          Caller, Callers, Team, Kokkos, Space);
   }
 };
 

@@ -53,7 +53,9 @@ instr_runtime_library(instr-runtime ${for_processor}
   sampling/FrameRule.cpp sampling/Sampler.cpp sampling/Stacks.cpp
   patching/Backtrace.cpp patching/BinaryFile.cpp patching/Imports.cpp
   patching/NopEntries.cpp patching/Patching.cpp
-  dispatch/Dispatch.cpp dispatch/Loader.cpp
+  python/Frames.cpp python/Interpreter.cpp python/Lines.cpp
+  kokkos/Attach.cpp kokkos/Callbacks.cpp kokkos/Labels.cpp
+  dispatch/Dispatch.cpp dispatch/Loader.cpp dispatch/Variants.cpp
   dispatch/Probes.cpp startup/Registration.cpp)
 if(versions)
   target_link_options(instr-runtime PRIVATE LINKER:--version-script=${versions})

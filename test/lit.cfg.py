@@ -113,6 +113,14 @@ if checker.exists():
             break
 if Path("/usr/include/tbb").exists():
     features.add("tbb")
+if Path("/usr/include/trilinos/Kokkos_Core.hpp").exists():
+    features.add("kokkos")
+debian_modules = Path("/usr/lib/python3/dist-packages")
+if (debian_modules / "mpi4py").exists() and (debian_modules / "numpy").exists():
+    features.add("mpi4py")
+libpython = next(Path("/usr/lib").glob("*/libpython3.*.so.1.0"), "")
+if libpython:
+    features.add("libpython")
 if Path("/usr/include/boost/context").exists():
     features.add("boost")
 if (llvm.parent / "lib/libunwind.so").exists():
@@ -146,6 +154,7 @@ config.substitutions += [
     ("%cuda12", str(build / "conda/cuda12/targets/x86_64-linux")),
     ("%cudalib", config.cuda_lib),
     ("%use_papi", f"export LD_LIBRARY_PATH={newer_libpfm}"),
+    ("%libpython", str(libpython)),
     ("%python", sys.executable),
     ("%faithful", f"{sys.executable} {source}/tools/faithful.py"),
     ("%paths", f"{sys.executable} {source}/tools/paths.py"),

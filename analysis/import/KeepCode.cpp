@@ -1,5 +1,6 @@
 #include "analysis/import/KeepCode.h"
 
+#include "abi/Python.h"
 #include "analysis/import/native/PackSections.h"
 #include "analysis/import/symbols/DebugFiles.h"
 #include "analysis/import/unify/Unify.h"
@@ -23,6 +24,7 @@ bool mayBeRebuilt(const ProcessFiles &Files, const abi::ModuleDef &Module,
   const std::string Path(Module.Path);
   struct stat Status{};
   if (isSystemPath(Path) || Path.starts_with("/usr/bin/") ||
+      (abi::isPythonRuntime(Path) && !isInstrumented(Files, Module)) ||
       baseName(Path).starts_with("libinstr-") || !Path.starts_with('/') ||
       (!stat(Path.c_str(), &Status) && Status.st_uid != geteuid()))
     return false;
@@ -47,17 +49,22 @@ public:
       if (!Own.contains(Module.Path) &&
           mayBeRebuilt(Files, Module, Places.RunStarted))
         Own[Module.Path] = {Module, Places.find(Module)};
-    const bool IsUsers =
+    bool IsUsers =
         std::ranges::any_of(Files.Modules, [&](const abi::ModuleDef &Module) {
           return Own.contains(Module.Path);
         });
+    for (const abi::LocationDef &At : Files.Locations)
+      if (!At.Function.empty() && !abi::isPythonRuntime(At.File)) {
+        Scripts.insert(scriptPositionOf(Files, At).File);
+        IsUsers = true;
+      }
     if (!IsUsers)
       Processes.pop_back();
     return IsUsers;
   }
 
   void finish() {
-    if (Own.empty())
+    if (Own.empty() && Scripts.empty())
       return;
     fs::create_directory(Folder);
     copyBinaries();
@@ -162,8 +169,9 @@ private:
 
   void keepSource(const std::string &Path, std::string_view Module) {
     const auto From = Own.find(Module);
-    if (From == Own.end() || isSystemPath(Path) || !Path.starts_with('/') ||
-        !Tried.insert(Path).second || Kept.Sources.contains(Path))
+    if ((From == Own.end() && !Scripts.contains(Path)) || isSystemPath(Path) ||
+        !Path.starts_with('/') || !Tried.insert(Path).second ||
+        Kept.Sources.contains(Path))
       return;
     const InputFile In(Path);
     if (!In.fault().empty() || In.size() > LargestSource ||
@@ -172,7 +180,7 @@ private:
     std::string Text(In.size(), 0);
     Text.resize(In.read(0, Text.data(), Text.size()));
     SourceBytes += Path.size() + Text.size();
-    const std::string &Built = From->second.File;
+    const std::string Built = From == Own.end() ? "" : From->second.File;
     std::optional<std::string> &Into = Kept.Sources[Path];
     if (modificationTime(Path) <=
         (Built.empty() ? Places.RunStarted : modificationTime(Built)))
@@ -185,7 +193,7 @@ private:
   std::deque<ProcessFiles> Processes;
   /// By path.
   std::map<std::string_view, Binary> Own;
-  std::set<std::string> Tried;
+  std::set<std::string> Scripts, Tried;
   uint64_t SourceBytes = 0;
 };
 

@@ -44,6 +44,9 @@ struct Region {
   bool IsConstruct = false;
   /// Of a construct: the function that it is written in, if known.
   std::string Function{};
+  /// As in `abi::RegionDef`.
+  abi::KokkosKind Kokkos = abi::KokkosKind::None;
+  std::string Space{};
 
   /// It waits for a thread to end, as `pthread_join` does.
   bool joinsThread() const {
@@ -77,6 +80,8 @@ struct Site {
   /// Of a function: it is in such a library or in a system header, and so is
   /// never named as a cause.
   bool ServesCaller = false;
+  /// Of a function: it is a part of Kokkos, RAJA or TBB.
+  bool IsInTemplateLibrary = false;
   /// For an API call: the function that makes it, if known.
   std::string Caller;
   /// For a construct: equal for those in one function.
@@ -102,6 +107,11 @@ struct CodePoint {
   /// In the body of an OpenMP construct; or in instr itself.
   bool IsOutlined = false, IsOwn = false;
   InstructionFacts Code{};
+  /// It is a line of a script, and so has no binary.
+  bool IsScript = false;
+  /// Its last scope is the user's kernel, which is inlined in a library's
+  /// template.
+  bool IsKernel = false;
 };
 
 struct SyncObject {

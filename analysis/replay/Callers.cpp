@@ -4,8 +4,23 @@
 
 namespace instr {
 
+namespace {
+
+/// Whether the frame is a kernel, a copy or a fence of Kokkos's.
+bool isKokkosWork(const Trace &T, const Frame &F) {
+  return F.Is == Frame::Kind::Range &&
+         T.regionOf(F.Site).Kokkos != abi::KokkosKind::None &&
+         T.regionOf(F.Site).Kokkos != abi::KokkosKind::Region;
+}
+
+} // namespace
+
 void unrecordedCalls(const Trace &T, const ThreadState &S, size_t Depth,
                      bool Inlined, Skipped Skips, std::vector<SiteRef> &Into) {
+  // A kernel's label stands for Kokkos's functions, and its callers are not in
+  // it. `InKernel` counts the functions that are.
+  const bool HasLabel = isKokkosWork(T, S.Stack[Depth - 1]);
+  std::optional<size_t> InKernel;
   while (Depth > 1 && S.Stack[Depth - 1].Is != Frame::Kind::Plain)
     --Depth;
   const RegionRef Recorded =
@@ -27,16 +42,23 @@ void unrecordedCalls(const Trace &T, const ThreadState &S, size_t Depth,
     // A recorded function may also be inlined, as by LTO.
     for (const CodePoint::Scope &Scope : At.Scopes) {
       const bool IsPhysical = &Scope == &At.Scopes.back();
+      const bool IsKokkos =
+          HasLabel && (T.Sites[Scope.Site].IsInTemplateLibrary ||
+                       (IsPhysical && At.IsKernel));
+      if (IsKokkos)
+        InKernel = Into.size();
       // clang inlines a construct's body, under its function's name, into a
       // stub.
       HasMet = T.Sites[Scope.Site].Region == Recorded ||
                (At.IsOutlined && Scope.Site == At.Scopes.back().Site);
       if (HasMet)
         break;
-      if (!At.IsOwn && (IsPhysical || Inlined))
+      if (!At.IsOwn && !IsKokkos && (IsPhysical || Inlined))
         Into.push_back(Scope.Site);
     }
   }
+  if (InKernel)
+    Into.resize(*InKernel);
   const auto IsSkipped = [&](SiteRef SiteId) {
     const Site &At = T.Sites[SiteId];
     return Skips == Skipped::System ? At.IsSystem : At.ServesCaller;

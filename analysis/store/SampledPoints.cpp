@@ -13,6 +13,7 @@ struct PointCounter final : Collector {
       return;
     // Recursion counts once, in the innermost call.
     std::set<RegionRef> Seen, Constructs;
+    const auto Charged = chargedPoint(S.Callers);
     for (auto Next = S.Callers.rbegin(); Next != S.Callers.rend(); ++Next) {
       if (*Next == NoPoint)
         continue;
@@ -21,7 +22,8 @@ struct PointCounter final : Collector {
       if (!Seen.insert(Function).second)
         continue;
       const SampledPoints::Weight More{
-          Next == S.Callers.rbegin() ? sampleWeight(E) : 0, sampleWeight(E)};
+          Next == S.Callers.rbegin() || Next == Charged ? sampleWeight(E) : 0,
+          sampleWeight(E)};
       Found.Points[*Next].add(More);
       for (const Frame &F : S.Stack)
         if (F.Site != NoSite && T.regionOf(F.Site).IsConstruct &&
@@ -29,6 +31,21 @@ struct PointCounter final : Collector {
             Constructs.insert(T.Sites[F.Site].Region).second)
           Found.ByConstruct[T.Sites[F.Site].Region][*Next].add(More);
     }
+  }
+
+  /// The time of a script's line includes what Python and NumPy do for it. This
+  /// is that line if the stack ends so.
+  std::vector<PointRef>::const_reverse_iterator
+  chargedPoint(const std::vector<PointRef> &Stack) const {
+    const auto Users =
+        std::find_if(Stack.rbegin(), Stack.rend(), [&](PointRef Id) {
+          return Id == NoPoint ||
+                 !T.Sites[T.Points[Id].Scopes.back().Site].IsInRuntime;
+        });
+    return Users != Stack.rend() && *Users != NoPoint &&
+                   T.Points[*Users].IsScript
+               ? Users
+               : Stack.rend();
   }
 
   SampledPoints Found;

@@ -4,6 +4,7 @@
 #include "analysis/passes/Diagnosis.h"
 #include "analysis/store/CounterProfile.h"
 #include "analysis/store/InstructionMix.h"
+#include "analysis/store/KokkosProfile.h"
 #include "analysis/store/SampledPoints.h"
 #include "analysis/store/Stacks.h"
 #include "analysis/store/cuda/CudaProfile.h"
@@ -72,6 +73,8 @@ public:
       add("tasks");
     if (uses(abi::Paradigm::Cuda))
       add("cuda");
+    if (hasKokkos())
+      add("kokkos");
     if (hasCounters())
       add("counters");
     if (!Run.endingNotes(T).empty())
@@ -97,6 +100,8 @@ private:
       Found.want<TaskProfile>();
     if (uses(abi::Paradigm::Cuda))
       Found.want<CudaProfile>();
+    if (hasKokkos())
+      Found.want<KokkosProfile>();
     if (hasCounters())
       Found.want<CounterProfile>();
     if (!Run.endingNotes(T).empty())
@@ -118,6 +123,11 @@ private:
   }
   bool hasLocks() const {
     return uses(abi::Paradigm::Threads) || uses(abi::Paradigm::OpenMP);
+  }
+  bool hasKokkos() const {
+    return std::ranges::any_of(T.Regions, [](const Region &R) {
+      return R.Kokkos != abi::KokkosKind::None;
+    });
   }
   bool hasCounters() const {
     return has(abi::Role::Value) ||

@@ -71,6 +71,7 @@ uint32_t defineRegion(abi::RegionDef Def, Module *Owner) {
   Def.Module = moduleId(Owner);
   new (&regionAt(Def.Id)) Region{
       .Def = Def, .Owner = Owner, .Previous = Owner ? Owner->LastRegion : 0};
+  regionAt(Def.Id).Def.Callers = {};
   keepOrder();
   ++NextRegion;
   if (Owner)

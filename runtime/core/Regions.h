@@ -17,6 +17,8 @@ struct Region {
   /// update that is lost to a race does no harm.
   std::atomic<uint64_t> Calls, Ticks;
   bool IsOff;
+  /// It is a construct in a kernel of Kokkos's.
+  bool IsOfKernel;
   /// What `On` points to where the adapter looks at `IsOff` itself.
   uint8_t OwnSwitch;
   /// The function's descriptor; null for a region that is no function.

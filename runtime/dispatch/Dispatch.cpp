@@ -5,6 +5,7 @@
 #include "runtime/core/Regions.h"
 #include "runtime/core/ReturnStubs.h"
 #include "runtime/dispatch/Loader.h"
+#include "runtime/dispatch/Variants.h"
 
 #include <dlfcn.h>
 #include <new>
@@ -69,6 +70,7 @@ Site *createSite(const abi::ApiFunction &Api, void *Real, Module *Owner,
                                     .Real = Real,
                                     .Hook = Hook.Entry,
                                     .Owner = Owner,
+                                    .Varies = variationOf(Api, Owner),
                                     .Traits = Hook.Traits}
                 : nullptr;
 }
@@ -186,9 +188,16 @@ constexpr uint32_t DeepestTask = 2000;
   if (InstrThread.depth() > DeepestTask && S.Traits.NestsTasks &&
       skipsDeepTasks())
     return S.Real;
+  Site *From = &S;
+  if (S.Varies == Variation::ByScriptLine ||
+      (InstrCalls.InKernel && S.Varies == Variation::ByKernel)) [[unlikely]] {
+    From = &variantOf(S);
+    if (!From->On)
+      return S.Real;
+  }
   const unsigned Slot = InstrCalls.AnnouncedCount++;
   keepOrder();
-  InstrCalls.Announced[Slot % 4] = &S;
+  InstrCalls.Announced[Slot % 4] = From;
   return S.Hook;
 }
 
@@ -249,7 +258,11 @@ uint32_t defineSite(Site &S, abi::Role Role) {
   } else if (S.Owner && !isInCore(S.Address)) {
     Def.Address = reinterpret_cast<uintptr_t>(S.Address) - S.Owner->Bias;
   }
+  CallerList Callers;
+  addCallers(S, Def, Callers);
   const uint32_t New = defineRegion(Def, S.Owner);
+  if (New)
+    regionAt(New).IsOfKernel = S.IsVariant && S.Varies == Variation::ByKernel;
   if (New && S.Traits.IsOptional)
     regionAt(New).On = &S.On;
   return Id = New;
@@ -258,6 +271,7 @@ uint32_t defineSite(Site &S, abi::Role Role) {
 void forgetSitesOf(const Module &M) {
   InterposedSites.eraseIf(
       [&](const Site &S) { return S.Owner == &M || M.contains(S.Real); });
+  forgetVariantsOf(M);
 }
 
 } // namespace instr::rt

@@ -25,6 +25,10 @@ inline constexpr char FortranRealHookName[] = "FortranReal",
                       FortranHookName[] = "Fortran";
 
 class CallFrame;
+struct ScriptLine;
+
+/// What a site has variants for; see Variants.h.
+enum class Variation : uint8_t { None, ByKernel, ByScriptLine };
 
 /// What the dispatcher must know of a family. Hook.h explains each.
 struct FamilyTraits {
@@ -47,10 +51,14 @@ struct Site {
   Module *Owner;
   /// Overhead control clears this, for calls that nothing else depends on.
   uint8_t On = 1;
+  Variation Varies;
+  bool IsVariant;
   FamilyTraits Traits;
   /// A rewritten call has a descriptor, and an interposed one an address.
   const abi::SiteDescriptor *Descriptor;
   const void *Address;
+  /// The line that a variant is for, or null.
+  ScriptLine *Line;
   /// The adapter keeps here what it looks up once per site.
   std::atomic<void *> Cache;
   /// One call may open several regions, such as a team's and its loop's.
@@ -71,6 +79,10 @@ struct CallState {
   const abi::ApiFunction *FortranApi;
   CallFrame *FortranFrame;
   bool JoinsFortranFrame;
+  /// Whether the thread runs a kernel of Kokkos's; and the region of the last
+  /// team that it has become a member of, or 0.
+  bool InKernel;
+  uint32_t TeamRegion;
   /// The region and end of the last unsuccessful poll, and how many came in a
   /// row.
   uint32_t PollRegion, PollStreak;

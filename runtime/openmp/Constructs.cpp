@@ -53,6 +53,8 @@ Team fork(Site &From, uintptr_t Sp, uint32_t Requested) {
 void beginMember(const Team &T, uint32_t Number) {
   if (!T.Id)
     return;
+  InstrCalls.TeamRegion = T.Region;
+  InstrCalls.InKernel = regionAt(T.Region).IsOfKernel;
   if (Recorder Out; Out)
     Out.push(constructFrame(Out, T.Region, MemberFrame), EventKind::TeamBegin,
              {T.Region, T.Id, Number});

@@ -88,4 +88,11 @@ std::string_view BinaryFile::nameOf(const ElfW(Sym) & Symbol) const {
   return textAt(SymbolTable->sh_link, Symbol.st_name);
 }
 
+const ElfW(Sym) * BinaryFile::definitionOf(std::string_view Name) const {
+  for (const ElfW(Sym) & Symbol : symbols())
+    if (Symbol.st_shndx != SHN_UNDEF && nameOf(Symbol) == Name)
+      return &Symbol;
+  return nullptr;
+}
+
 } // namespace instr::rt

@@ -25,6 +25,8 @@ public:
   /// The full table, or else the dynamic one.
   std::span<const ElfW(Sym)> symbols() const;
   std::string_view nameOf(const ElfW(Sym) & Symbol) const;
+  /// Null if the file does not define that symbol.
+  const ElfW(Sym) * definitionOf(std::string_view Name) const;
 
 private:
   /// A part of the file as an array; empty if it is not all within the file.

@@ -4,6 +4,7 @@
 #include "runtime/core/Regions.h"
 #include "runtime/core/Trampoline.h"
 #include "runtime/dispatch/Probes.h"
+#include "runtime/kokkos/Attach.h"
 #include "runtime/patching/Patching.h"
 
 #include <cstring>
@@ -64,10 +65,13 @@ extern "C" void *instrBeforeLoader(unsigned Row, uintptr_t *ReturnAddress,
     *ReturnAddress = Stub->ReturnAddress;
     instrExit(Sp);
   }
-  if (Imports[Row].Ours == instrDlsym &&
-      findsOnlyInterposer(Handle, Symbol,
-                          reinterpret_cast<void *>(*ReturnAddress)))
+  const auto *Caller = reinterpret_cast<const void *>(*ReturnAddress);
+  if (Imports[Row].Ours != instrDlsym)
+    return Imports[Row].Real;
+  if (findsOnlyInterposer(Handle, Symbol, Caller))
     return reinterpret_cast<void *>(failLookup);
+  if (kokkos::asksForCallback(Handle, Symbol, Caller))
+    return reinterpret_cast<void *>(kokkos::lookUpCallback);
   return Imports[Row].Real;
 }
 

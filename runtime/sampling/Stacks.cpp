@@ -5,6 +5,7 @@
 #include "runtime/core/Regions.h"
 #include "runtime/core/ReturnStubs.h"
 #include "runtime/dispatch/Loader.h"
+#include "runtime/python/Frames.h"
 
 #include <sys/prctl.h>
 
@@ -15,13 +16,14 @@ namespace {
 struct Place {
   Module *Owner;
   FrameRule Rule;
-  /// The id is good only in that `Generation`.
-  uint32_t Location, DefinedIn;
+  LocationId Location;
 };
 AddressMap<Place> Places;
 /// The one place that stands for all code that is in no module, such as a JIT
 /// compiler's.
 constinit Place Nowhere{};
+/// The last location that was defined.
+constinit LocationId Latest{};
 
 Place &placeOf(uintptr_t Address) {
   if (Place *Known = Places.find(Address))
@@ -39,20 +41,26 @@ Place &placeOf(uintptr_t Address) {
   return *New;
 }
 
-uint32_t idOf(Place &At, uintptr_t Address) {
-  if (__atomic_load_n(&At.DefinedIn, __ATOMIC_ACQUIRE) == Generation)
-    return At.Location;
-  static uint32_t Count, CountedIn;
+/// `Describe` gives the definition, less its id.
+uint32_t idOf(LocationId &Of, auto &&Describe) {
+  if (__atomic_load_n(&Of.DefinedIn, __ATOMIC_ACQUIRE) == Generation)
+    return Of.Id;
   const Critical Guard;
-  if (At.DefinedIn != Generation && openProcess()) {
-    Count = CountedIn == Generation ? Count + 1 : 1;
-    CountedIn = Generation;
-    At.Location = Count;
-    define(abi::LocationDef{Count, moduleId(At.Owner),
-                            At.Owner ? Address - At.Owner->Bias : 0});
-    __atomic_store_n(&At.DefinedIn, Generation, __ATOMIC_RELEASE);
+  if (Of.DefinedIn != Generation && openProcess()) {
+    Latest = {Latest.DefinedIn == Generation ? Latest.Id + 1 : 1, Generation};
+    abi::LocationDef Def = Describe();
+    Of.Id = Def.Id = Latest.Id;
+    define(Def);
+    __atomic_store_n(&Of.DefinedIn, Generation, __ATOMIC_RELEASE);
   }
-  return isRecording() ? At.Location : 0;
+  return isRecording() ? Of.Id : 0;
+}
+
+uint32_t idOf(Place &At, uintptr_t Address) {
+  return idOf(At.Location, [&] {
+    return abi::LocationDef{0, moduleId(At.Owner),
+                            At.Owner ? Address - At.Owner->Bias : 0};
+  });
 }
 
 bool liesIn(uintptr_t Address, auto *Begin, auto *End) {
@@ -74,6 +82,46 @@ bool isInEntryStub(uintptr_t Address) {
   return isEntryStub(Address);
 }
 
+/// Puts a thread's Python frames among its native ones, as those are found.
+class ScriptMerger {
+public:
+  explicit ScriptMerger(CallStack &Into) : Into(Into) {}
+
+  /// Adds the Python frames that a native one runs. Returns whether they stand
+  /// for it.
+  bool addFor(const Module *Owner, uintptr_t Address, uintptr_t CallerSp) {
+    if (Frames.belongTo(Owner, Address, CallerSp)) {
+      addBatch();
+      AfterLastBatch = Into.Size;
+    }
+    return Frames.standFor(Owner);
+  }
+
+  /// Adds those whose native frame was not found.
+  void finish() {
+    // Else they would seem to call what starts the thread.
+    if (!Frames.atEnd() && Frames.mayLagBehind() && AfterLastBatch)
+      Into.Size = AfterLastBatch;
+    while (!Frames.atEnd())
+      addBatch();
+  }
+
+private:
+  void addBatch() {
+    Frames.takeBatch([&](ScriptLine &Line) {
+      // As in Python's tracebacks, the dozen frames of an import are left out.
+      if (Into.Size < abi::DeepestStack &&
+          !Line.File.starts_with("<frozen importlib."))
+        Into.Locations[Into.Size++] = locationOfLine(Line);
+      return Into.Size < abi::DeepestStack;
+    });
+  }
+
+  python::Frames Frames{/*IsTrusted=*/false};
+  CallStack &Into;
+  uint32_t AfterLastBatch = 0;
+};
+
 } // namespace
 
 Module *moduleOfCode(uintptr_t Address) {
@@ -82,6 +130,15 @@ Module *moduleOfCode(uintptr_t Address) {
 uint32_t locationOf(uintptr_t Address) {
   Address = seenThroughStub(Address);
   return idOf(placeOf(Address), Address);
+}
+
+uint32_t locationOfLine(ScriptLine &Line) {
+  return idOf(Line.Location, [&] {
+    return abi::LocationDef{.Function = Line.Function,
+                            .File = Line.File,
+                            .Line = Line.Line,
+                            .FirstLine = Line.FirstLine};
+  });
 }
 
 bool takeStack(Registers From, bool Interrupted, CallStack &Into) {
@@ -104,8 +161,9 @@ bool takeStack(Registers From, bool Interrupted, CallStack &Into) {
   // A return address may lie past its function's end, so the byte before it
   // counts.
   bool IsExact = true;
+  ScriptMerger Script(Into);
   for (unsigned Step = 0;
-       Into.Size < abi::DeepestStack && Step < 2 * abi::DeepestStack; ++Step) {
+       Into.Size < abi::DeepestStack && Step < 8 * abi::DeepestStack; ++Step) {
     if (const ReturnStub *Stub = returnStubAt(From.Ip)) {
       Into.Locations[Into.Size++] = abi::RecordedCall;
       if (arch::PushesReturnAddress && From.Ip == Stub->code())
@@ -116,18 +174,42 @@ bool takeStack(Registers From, bool Interrupted, CallStack &Into) {
     }
     const uintptr_t Address = From.Ip - !IsExact;
     Place &At = placeOf(Address);
-    if (!isInCore(reinterpret_cast<void *>(Address)) || (Interrupted && !Step))
-      Into.Locations[Into.Size++] = idOf(At, Address);
-    else if (liesIn(Address, instrCallWithWords, instrCallWithWordsEnd))
-      Into.Locations[Into.Size++] = abi::RecordedCall;
+    const bool HasCaller = At.Rule.step(From, Memory);
+    if (!Script.addFor(At.Owner, Address, From.Sp) &&
+        Into.Size < abi::DeepestStack) {
+      if (!isInCore(reinterpret_cast<void *>(Address)) ||
+          (Interrupted && !Step))
+        Into.Locations[Into.Size++] = idOf(At, Address);
+      else if (liesIn(Address, instrCallWithWords, instrCallWithWordsEnd))
+        Into.Locations[Into.Size++] = abi::RecordedCall;
+    }
     IsExact = At.Rule.From == FrameRule::InSignalFrame;
     ServesRecord &= !IsExact;
-    if (!At.Rule.step(From, Memory))
+    if (!HasCaller)
       break;
   }
+  Script.finish();
   if (ServesRecord)
     Into.Locations[0] = locationOf(Trampoline);
   return IsInOwnCode || ServesRecord;
+}
+
+std::span<const uint32_t> takeCallers(std::span<uint32_t> Room) {
+  Registers From = Registers::here();
+  StackReader Memory(From.Sp);
+  size_t Size = 0;
+  for (bool IsExact = true; Size < Room.size();) {
+    while (const ReturnStub *Stub = returnStubAt(From.Ip))
+      From.Ip = Stub->ReturnAddress;
+    const uintptr_t Address = From.Ip - !IsExact;
+    Place &At = placeOf(Address);
+    if (!isInCore(reinterpret_cast<void *>(Address)))
+      Room[Size++] = idOf(At, Address);
+    IsExact = At.Rule.From == FrameRule::InSignalFrame;
+    if (!At.Rule.step(From, Memory))
+      break;
+  }
+  return Room.first(Size);
 }
 
 uintptr_t unwindInto(const StackRange &Known) {

@@ -34,9 +34,12 @@ inline ThreadStacks &ownStacks() {
   return *static_cast<ThreadStacks *>(InstrThread.Scratch);
 }
 
-/// Leaves out the runtime's own frames, unless it is `Interrupted` in one.
-/// Returns whether it was interrupted in instr's work.
+/// Leaves out the runtime's own frames, unless it is `Interrupted` in one, and
+/// has Python's frames in the place of the interpreter's. Returns whether it
+/// was interrupted in instr's work.
 bool takeStack(Registers From, bool Interrupted, CallStack &Into);
+/// The locations of as many native callers as `Room` holds, innermost first.
+std::span<const uint32_t> takeCallers(std::span<uint32_t> Room);
 /// Unwinds from here until the stack pointer is in `Known` or the stack ends,
 /// and returns that pointer.
 uintptr_t unwindInto(const StackRange &Known);

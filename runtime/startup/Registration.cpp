@@ -9,7 +9,9 @@
 #include "runtime/dispatch/Dispatch.h"
 #include "runtime/dispatch/Loader.h"
 #include "runtime/dispatch/Probes.h"
+#include "runtime/kokkos/Attach.h"
 #include "runtime/patching/Patching.h"
+#include "runtime/python/Interpreter.h"
 #include "runtime/sampling/Stacks.h"
 
 #include <cstdlib>
@@ -43,6 +45,7 @@ int forgetUnloadedModules(dl_phdr_info *, size_t, void *) {
     releaseFunctions(*M);
     forgetSitesOf(*M);
     forgetPlacesOf(*M);
+    python::forgetInterpreter(*M);
     M->IsForgotten = true;
   }
   return 1;
@@ -51,8 +54,11 @@ int forgetUnloadedModules(dl_phdr_info *, size_t, void *) {
 /// Needs an `Internal`.
 void prepareModule(Module &M) {
   restoreWeakReferences(M);
-  if (M.mentions("dlsym"))
+  if (M.mentions("dlsym")) {
     redirectImports(M, "dlsym");
+    kokkos::watchEnvironment(M);
+  }
+  python::findInterpreter(M);
   examineModule(M);
 }
 

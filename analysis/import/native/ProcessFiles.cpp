@@ -104,7 +104,13 @@ bool addDefinition(ProcessFiles &P, uint64_t Kind, FieldReader In) {
     return Append(P.Regions, [&](const auto &R) {
       return R.Id == P.regionCount() + 1 &&
              static_cast<unsigned>(R.Paradigm) < abi::ParadigmCount &&
-             static_cast<unsigned>(R.Role) < abi::RoleCount;
+             static_cast<unsigned>(R.Role) < abi::RoleCount &&
+             R.Kokkos <= abi::KokkosKind::Allocation &&
+             std::ranges::all_of(
+                 R.Callers,
+                 [&](uint32_t Location) {
+                   return Location <= P.Locations.size();
+                 });
     });
   case DefinitionKind::Thread:
     return Append(P.Threads,

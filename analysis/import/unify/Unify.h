@@ -11,6 +11,15 @@
 
 namespace instr {
 
+/// A line of a script, as reports name it.
+struct ScriptPosition {
+  std::string Function, File;
+  uint32_t Line, FirstLine;
+  auto tied() const { return std::tie(Function, File, Line, FirstLine); }
+};
+ScriptPosition scriptPositionOf(const ProcessFiles &Files,
+                                const abi::LocationDef &At);
+
 /// Gives equal regions of different processes one id, and names them.
 class RegionUnifier {
 public:
@@ -28,8 +37,27 @@ public:
   void resolvePoints();
 
 private:
+  using ModulesById = std::unordered_map<uint32_t, abi::ModuleDef>;
+  /// The line of the user's that a site serves.
+  struct UsersCall {
+    std::string Function, File;
+    uint32_t Line;
+    /// The site is in a template of the user's, so its own line matters too.
+    bool KeepsOwn = false;
+  };
+  std::optional<UsersCall> findUsersCall(const ProcessFiles &Files,
+                                         ModulesById &Modules, const Process &P,
+                                         const abi::RegionDef &Def);
+  CodePosition ownPosition(const abi::RegionDef &Def,
+                           const abi::ModuleDef &Module);
+
+  void resolveScriptPoints();
+  void resolveNativePoints();
+  void lowerFirstLine(const CodePoint::Scope &Sampled);
+  void markRuntimes();
   SiteRef siteOfFunction(const std::string &Module, const CodeScope &Scope);
-  SiteRef createSite(const abi::RegionDef &Def, const abi::ModuleDef &Module);
+  SiteRef createSite(const abi::RegionDef &Def, const abi::ModuleDef &Module,
+                     const std::optional<UsersCall> &Served);
   SiteRef addSite(Site New, Region Of);
   void nameMainPrograms();
 
@@ -37,6 +65,8 @@ private:
   SymbolAnswers &Binaries;
   /// By path, build id and address.
   std::map<std::tuple<std::string, std::string, uint64_t>, PointRef> PointIds;
+  std::map<ScriptPosition, PointRef> ScriptPointIds;
+  std::map<SiteRef, UsersCall> UsersCalls;
   /// By module and symbol.
   std::multimap<std::pair<std::string, std::string>, SiteRef> FunctionSites;
   std::unordered_map<std::string, SiteRef> Definitions, SiteIds;

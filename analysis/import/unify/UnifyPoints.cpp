@@ -1,10 +1,13 @@
 // Finds the functions of the instructions on sampled stacks, and the variables
 // that threads have waited for.
+#include "abi/Python.h"
+#include "analysis/import/unify/Templates.h"
 #include "analysis/import/unify/Unify.h"
 #include "analysis/model/Names.h"
 
 #include <algorithm>
 #include <fmt/core.h>
+#include <fnmatch.h>
 
 namespace instr {
 
@@ -15,21 +18,32 @@ std::string stemOf(const std::string &Symbol) {
   return Symbol.substr(0, Symbol.find('.'));
 }
 
+/// What NumPy leaves its linear algebra to.
+bool isBlas(const std::string &Module) {
+  return !fnmatch("lib@(*blas|lapack|blis|mkl_)*", baseName(Module).c_str(),
+                  FNM_EXTMATCH);
+}
+
 } // namespace
 
 void RegionUnifier::addPoints(const ProcessFiles &Files, Process &P) {
-  std::unordered_map<uint32_t, abi::ModuleDef> Modules;
+  ModulesById Modules;
   for (const abi::ModuleDef &Module : Files.Modules)
     Modules[Module.Id] = Module;
   P.Points.assign(1, NoPoint);
   for (const abi::LocationDef &At : Files.Locations) {
     const abi::ModuleDef &Module = Modules[At.Module];
+    const auto Next =
+        static_cast<PointRef>(PointIds.size() + ScriptPointIds.size());
     P.Points.push_back(
-        PointIds
-            .try_emplace({std::string(Module.Path), std::string(Module.BuildId),
-                          At.Address},
-                         static_cast<PointRef>(PointIds.size()))
-            .first->second);
+        At.Function.empty()
+            ? PointIds
+                  .try_emplace({std::string(Module.Path),
+                                std::string(Module.BuildId), At.Address},
+                               Next)
+                  .first->second
+            : ScriptPointIds.try_emplace(scriptPositionOf(Files, At), Next)
+                  .first->second);
   }
   P.Objects.resize(1);
   for (const abi::SyncObjectDef &Def : Files.SyncObjects)
@@ -70,7 +84,8 @@ SiteRef RegionUnifier::siteOfFunction(const std::string &Module,
 }
 
 void RegionUnifier::resolvePoints() {
-  for (SiteRef Id{}; !PointIds.empty() && Id < Into.Sites.size(); ++Id)
+  Into.Points.resize(PointIds.size() + ScriptPointIds.size());
+  for (SiteRef Id{}; !Into.Points.empty() && Id < Into.Sites.size(); ++Id)
     if (const Region &R = Into.regionOf(Id);
         R.Role == abi::Role::Function && !R.Symbol.empty())
       FunctionSites.insert({{Into.Sites[Id].Module, R.Symbol}, Id});
@@ -78,11 +93,30 @@ void RegionUnifier::resolvePoints() {
     return addSite({}, {Name, Name, abi::Paradigm::User, abi::Role::Function,
                         "", 0, 0, ""});
   };
-  if (!PointIds.empty()) {
+  if (!Into.Points.empty()) {
     Into.OwnSite = Special("[instr]");
     Into.IdleSite = Special("[idle OpenMP threads]");
   }
-  Into.Points.resize(PointIds.size());
+  resolveNativePoints();
+  resolveScriptPoints();
+  markRuntimes();
+  nameMainPrograms();
+  Into.BinaryNotes = Binaries.notes();
+}
+
+/// Nothing says where an inlined function begins, so its first sampled line
+/// stands for that.
+void RegionUnifier::lowerFirstLine(const CodePoint::Scope &Sampled) {
+  Site &Function = Into.Sites[Sampled.Site];
+  if (Sampled.File != Function.File ||
+      (Function.Line && Function.Line <= Sampled.Line))
+    return;
+  Into.Regions[Function.Region].Line = Function.Line = Sampled.Line;
+  Function.Position =
+      fmt::format("{}:{}", baseName(Function.File), Function.Line);
+}
+
+void RegionUnifier::resolveNativePoints() {
   for (const auto &[Key, Id] : PointIds) {
     const auto &[Module, BuildId, Address] = Key;
     CodePoint &Point = Into.Points[Id];
@@ -91,13 +125,16 @@ void RegionUnifier::resolvePoints() {
       Point.Scopes = {{Into.OwnSite, "", 0}};
       continue;
     }
-    const CodeExtent Found = Binaries.scopesAt({0, Module, BuildId}, Address);
-    for (const CodeScope &Scope : Found.Scopes)
-      Point.Scopes.push_back(
-          {siteOfFunction(Module, Scope), Scope.File, Scope.Line});
+    CodeExtent Found = Binaries.scopesAt({0, Module, BuildId}, Address);
     const std::string &Symbol = Found.Scopes.back().Symbol;
     Point.IsOutlined = Symbol.find(".omp_") != std::string::npos ||
                        Symbol.find("._omp_fn.") != std::string::npos;
+    Point.IsKernel = liftUsersScope(Found.Scopes);
+    for (const CodeScope &Scope : Found.Scopes)
+      Point.Scopes.push_back(
+          {siteOfFunction(Module, Scope), Scope.File, Scope.Line});
+    if (Point.IsKernel)
+      lowerFirstLine(Point.Scopes.back());
     Point.Binary = Found.Binary;
     Point.BuildId = BuildId;
     Point.Address = Address;
@@ -105,23 +142,48 @@ void RegionUnifier::resolvePoints() {
     Point.Size = Found.Size;
     Point.Code = Binaries.instructionAt({0, Module, BuildId}, Address);
   }
+}
+
+void RegionUnifier::resolveScriptPoints() {
+  for (const auto &[At, Id] : ScriptPointIds) {
+    // A script is its own module.
+    Site New;
+    New.Module = New.File = At.File;
+    New.Line = At.FirstLine;
+    New.Position = fmt::format("{}:{}", baseName(At.File), At.FirstLine);
+    const SiteRef Function =
+        addSite(New, {At.Function, At.Function, abi::Paradigm::User,
+                      abi::Role::Function, At.File, At.FirstLine, At.FirstLine,
+                      At.File});
+    Into.Points[Id].Scopes = {{Function, At.File, At.Line}};
+    Into.Points[Id].IsScript = true;
+  }
+}
+
+void RegionUnifier::markRuntimes() {
+  const bool HasScripts = !ScriptPointIds.empty();
   for (Site &Each : Into.Sites) {
     const Region &R = Into.Regions[Each.Region];
+    if (R.Role != abi::Role::Function)
+      continue;
+    const bool IsScript = !Each.File.empty() && Each.Module == Each.File;
     const bool IsProgram =
         isSystemPath(Each.Module) &&
         std::ranges::count(Into.Processes, Each.Module, &Process::Program);
-    if (R.Role != abi::Role::Function)
-      continue;
-    Each.IsInRuntime = isRuntimeLibrary(Each.Module);
+    Each.IsInRuntime = isRuntimeLibrary(Each.Module) ||
+                       (HasScripts && (abi::isPythonRuntime(Each.Module) ||
+                                       isBlas(Each.Module)));
+    Each.IsInTemplateLibrary =
+        !IsScript && isInTemplateLibrary(R.Symbol, Each.File);
     Each.ServesCaller =
-        Each.IsInRuntime || isSystemPath(Each.File) || R.Symbol == "_start" ||
-        R.Symbol.starts_with("_ZNSt") || R.Symbol.starts_with("_ZSt") ||
-        R.Symbol.starts_with("_ZNKSt") || R.Name.starts_with("__gthread_");
+        Each.IsInRuntime || Each.IsInTemplateLibrary ||
+        (!IsScript &&
+         (isSystemPath(Each.File) || R.Symbol == "_start" ||
+          R.Symbol.starts_with("_ZNSt") || R.Symbol.starts_with("_ZSt") ||
+          R.Symbol.starts_with("_ZNKSt") || R.Name.starts_with("__gthread_")));
     Each.IsSystem =
         Each.ServesCaller || (isSystemPath(Each.Module) && !IsProgram);
   }
-  nameMainPrograms();
-  Into.BinaryNotes = Binaries.notes();
 }
 
 } // namespace instr

@@ -95,6 +95,22 @@ Region construct(Role Role, const Site &At, abi::Role Of = Role::Function) {
           At.Caller};
 }
 
+Region labelOfKokkos(const abi::RegionDef &Def) {
+  Region Label;
+  Label.Name = Label.Symbol = Def.Name;
+  // A kernel without a label goes by its functor's `typeid` name.
+  const std::string Type = "typeinfo name for ";
+  if (Def.Kokkos <= abi::KokkosKind::ParallelScan &&
+      Def.Name.find_first_of("ZN123456789") == 0)
+    if (const std::string Name = demangle("_ZTS" + Label.Symbol);
+        Name.starts_with(Type))
+      Label.Name = Name.substr(Type.size());
+  Label.Role = Def.Role;
+  Label.Kokkos = Def.Kokkos;
+  Label.Space = Def.Space;
+  return Label;
+}
+
 } // namespace
 
 SiteRef RegionUnifier::addSite(Site New, Region Of) {
@@ -102,9 +118,11 @@ SiteRef RegionUnifier::addSite(Site New, Region Of) {
   // tells them apart.
   const bool ByPosition = Of.Role == Role::Function && Of.File.empty();
   // An annotation is known by its name, wherever a rank first makes it.
-  const bool ByName = Of.Role == Role::Range || Of.Role == Role::Value;
+  const bool ByName = Of.Role == Role::Range || Of.Role == Role::Value ||
+                      Of.Kokkos != abi::KokkosKind::None;
   const auto [Known, IsNewRegion] = RegionIds.try_emplace(
-      ByName ? fmt::format("{}\n{}", Of.Name, static_cast<int>(Of.Role))
+      ByName ? fmt::format("{}\n{} {} {}", Of.Name, static_cast<int>(Of.Role),
+                           static_cast<int>(Of.Kokkos), Of.Space)
              : fmt::format("{}\n{}\n{}", Of.Name,
                            ByPosition ? New.Position : Of.File, Of.Line),
       Into.Regions.nextRef());
@@ -120,14 +138,23 @@ SiteRef RegionUnifier::addSite(Site New, Region Of) {
   return Found->second;
 }
 
+CodePosition RegionUnifier::ownPosition(const abi::RegionDef &Def,
+                                        const abi::ModuleDef &Module) {
+  if (!Def.Address || Def.Paradigm == abi::Paradigm::User)
+    return {std::string(Def.Caller), std::string(Def.File), Def.Line};
+  const abi::ApiFunction *Api = abi::findApiFunction(Def.Name);
+  return Binaries.find(Module, Def.Address, Api && Api->OutlinedArg >= 0);
+}
+
 SiteRef RegionUnifier::createSite(const abi::RegionDef &Def,
-                                  const abi::ModuleDef &Module) {
+                                  const abi::ModuleDef &Module,
+                                  const std::optional<UsersCall> &Served) {
+  if (Def.Kokkos != abi::KokkosKind::None)
+    return addSite({}, labelOfKokkos(Def));
   const bool IsFunction = Def.Paradigm == abi::Paradigm::User;
-  CodePosition At{std::string(Def.Caller), std::string(Def.File), Def.Line};
+  CodePosition At = ownPosition(Def, Module);
   const abi::ApiFunction *Api =
       IsFunction ? nullptr : abi::findApiFunction(Def.Name);
-  if (Def.Address && !IsFunction)
-    At = Binaries.find(Module, Def.Address, Api && Api->OutlinedArg >= 0);
   // The runtime finds no name in a stripped program, and no line where that is
   // in a separate debug file.
   const bool IsNameless = IsFunction && Def.Address && Def.Name.empty();
@@ -143,6 +170,18 @@ SiteRef RegionUnifier::createSite(const abi::RegionDef &Def,
   if (!IsFunction || !Def.Address)
     New.Caller =
         functionName(At.Symbol.substr(0, At.Symbol.find('.')), At.File);
+  if (Served) {
+    const std::string From =
+        fmt::format("{}:{}", baseName(Served->File), Served->Line);
+    if (Served->KeepsOwn) {
+      New.Position += " from " + From;
+    } else {
+      New.File = Served->File;
+      New.Line = Served->Line;
+      New.Position = From;
+      New.Caller = Served->Function;
+    }
+  }
   const std::string Symbol = IsNameless ? At.Symbol : std::string(Def.Name);
   if (Def.Role == Role::Kernel || Def.Role == Role::Range ||
       Def.Role == Role::Value)
@@ -158,7 +197,7 @@ SiteRef RegionUnifier::createSite(const abi::RegionDef &Def,
   // of the code before. gfortran gives many calls that of their procedure.
   const bool IsApiCall =
       Def.Paradigm != abi::Paradigm::OpenMP || Symbol.starts_with("omp_");
-  if (Def.Address &&
+  if (Def.Address && !Served &&
       (IsApiCall ? isFortranFile(New.File)
                  : Symbol.starts_with("GOMP_") &&
                        (Def.Role == Role::Loop || Def.Role == Role::Sections)))
@@ -197,7 +236,7 @@ void RegionUnifier::nameMainPrograms() {
 }
 
 void RegionUnifier::add(const ProcessFiles &Files, Process &P) {
-  std::unordered_map<uint32_t, abi::ModuleDef> Modules;
+  ModulesById Modules;
   for (const abi::ModuleDef &Module : Files.Modules)
     Modules[Module.Id] = Module;
   // Of the program; or where that is an interpreter, of its instrumented code.
@@ -212,15 +251,21 @@ void RegionUnifier::add(const ProcessFiles &Files, Process &P) {
         MainPrograms[P.Program] = Main;
 
   for (const abi::RegionDef &Def : Files.Regions) {
+    const std::optional<UsersCall> Served =
+        findUsersCall(Files, Modules, P, Def);
     const abi::ModuleDef &Module = Modules[Def.Module];
     // Ranks define the same things, which are named once.
-    const auto [Known, IsNew] = Definitions.try_emplace(
-        fmt::format("{}\n{}\n{}\n{}\n{}\n{} {} {}", Def.Name, Def.File,
-                    Def.Caller, Module.Path, Module.BuildId, Def.Address,
-                    Def.Line, static_cast<int>(Def.Role)),
-        NoSite);
+    std::string Key = fmt::format(
+        "{}\n{}\n{}\n{}\n{}\n{} {} {} {} {}", Def.Name, Def.File, Def.Caller,
+        Module.Path, Module.BuildId, Def.Address, Def.Line,
+        static_cast<int>(Def.Role), static_cast<int>(Def.Kokkos), Def.Space);
+    if (Served)
+      Key += fmt::format("\n{}\n{}", Served->File, Served->Line);
+    const auto [Known, IsNew] = Definitions.try_emplace(Key, NoSite);
     if (IsNew)
-      Known->second = createSite(Def, Module);
+      Known->second = createSite(Def, Module, Served);
+    if (IsNew && Served)
+      UsersCalls.try_emplace(Known->second, *Served);
     P.Sites.push_back(Known->second);
     P.UsesOpenMP |= Def.Paradigm == abi::Paradigm::OpenMP;
     P.UsesGomp |=

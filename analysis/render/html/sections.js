@@ -140,6 +140,7 @@ function findSections() {
   add('tasks', 'Tasks',
       'Explicit OpenMP tasks, and the parallelism that they allow');
   add('cuda', 'CUDA', 'Calls, kernels, transfers and memory');
+  add('kokkos', 'Kokkos', 'Kernels, copies, fences and allocations by label');
   add('counters', 'Counters', 'PAPI’s counts, and the program’s own values');
   return found;
 }
