@@ -15,7 +15,7 @@ instr_driver_library(instr-driver instr-analysis)
 
 add_executable(instr
   Check.cpp Diff.cpp Doctor.cpp Dump.cpp Export.cpp List.cpp Main.cpp Operands.cpp Report.cpp
-  Output.cpp Pack.cpp ProgressLine.cpp Run.cpp ViewOptions.cpp Wrap.cpp ranks/ParallelAnalysis.cpp run/Child.cpp
+  Output.cpp Pack.cpp ProgressLine.cpp Run.cpp View.cpp ViewOptions.cpp Wrap.cpp ranks/ParallelAnalysis.cpp run/Child.cpp
   run/Keeper.cpp run/Launcher.cpp run/Repeat.cpp run/RunOptions.cpp run/Stage.cpp run/TraceFolder.cpp output/Draft.cpp output/OutputFile.cpp run/SignalWitness.cpp)
 target_sources(instr PRIVATE
   Reference.cpp reference/Completion.cpp reference/Manual.cpp)
@@ -66,3 +66,11 @@ foreach(abi IN LISTS launchers_abis)
   instr_use_mpi_abi(instr-ranks-${abi} ${abi})
   instr_ship(instr-ranks-${abi})
 endforeach()
+
+# A module, so that no other command has to load the TLS libraries that a
+# system's cpp-httplib may be linked with.
+if(INSTR_HTTPLIB_FOUND)
+  add_library(instr-server MODULE server/HttpServer.cpp)
+  target_link_libraries(instr-server PRIVATE instr-abi instr-httplib Threads::Threads)
+  instr_ship(instr-server)
+endif()

@@ -11,6 +11,7 @@ namespace instr {
 /// Each returns the exit status, or throws.
 int runCommand(const Words &Given);
 int reportCommand(const Words &Given);
+int viewCommand(const Words &Given);
 int diffCommand(const Words &Given);
 int listCommand(const Words &Given);
 int dumpCommand(const Words &Given);

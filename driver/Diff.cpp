@@ -82,6 +82,7 @@ int diffCommand(const Words &Given) {
   To.open();
   constexpr size_t TextRows = 10;
   Request.Top = To.top(TextRows);
+  Request.WithPaths = To.isHtml();
   const Comparison Found = compareRuns(Request);
   To.write(Found.Shown);
   if (!Limit)

@@ -14,6 +14,7 @@ struct Command {
 constexpr Command Commands[] = {
     {"run", "record a command", runCommand},
     {"report", "say where the time went", reportCommand},
+    {"view", "show the HTML report in a browser, at any zoom", viewCommand},
     {"diff", "say what changed between runs", diffCommand},
     {"list", "list the traces in a folder", listCommand},
     {"export", "write a trace as OTF2, for Perfetto, or as folded stacks",

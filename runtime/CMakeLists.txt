@@ -50,7 +50,7 @@ instr_runtime_library(instr-runtime ${for_processor}
   annotations/Annotations.cpp contexts/SeenSwitches.cpp contexts/UnseenSwitches.cpp
   pthread/Creators.cpp pthread/Interposers.cpp pthread/Objects.cpp
   pthread/Threads.cpp pthread/Waits.cpp
-  sampling/FrameRule.cpp sampling/Sampler.cpp sampling/Stacks.cpp
+  sampling/Crashes.cpp sampling/FrameRule.cpp sampling/Sampler.cpp sampling/Stacks.cpp
   patching/Backtrace.cpp patching/BinaryFile.cpp patching/Imports.cpp
   patching/NopEntries.cpp patching/Patching.cpp
   python/Frames.cpp python/Interpreter.cpp python/Lines.cpp

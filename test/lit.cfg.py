@@ -79,6 +79,9 @@ for program in ["chromium", "protoc", "vite", "slurmd", "strace"]:
 gcc = subprocess.run(["gcc", "-dumpversion"], capture_output=True, text=True)
 if int(gcc.stdout.split(".")[0]) >= 11:
     features.add("gcc11")
+if (build / "lib/instr/libinstr-server.so").exists():
+    features.add("httplib")
+config.environment["TEST_BROWSER"] = os.environ.get("TEST_BROWSER", "chromium")
 if config.has_flang:
     features.add("flang")
 if config.cuda_lib:

@@ -1,5 +1,6 @@
 #include "analysis/render/Html.h"
 
+#include "analysis/model/Progress.h"
 #include "analysis/render/HtmlData.h"
 
 namespace instr {
@@ -11,15 +12,15 @@ constexpr char PageTemplate[] =
 #include "Page.inc"
     ;
 
+} // namespace
+
 std::string fillTemplate(const Trace &T, const Page &Of) {
   constexpr std::string_view Template(PageTemplate, sizeof PageTemplate - 1),
       Mark = "{{data}}";
   const size_t At = Template.find(Mark);
   std::string Out(Template.substr(0, At));
   // Without a '<', no text can end the element that holds the data.
-  for (const char C :
-       encodePage(T, Of).dump(-1, ' ', /*ensure_ascii=*/false,
-                              nlohmann::json::error_handler_t::replace))
+  for (const char C : compactText(encodePage(T, Of)))
     if (C == '<')
       Out += "\\u003c";
     else
@@ -27,13 +28,16 @@ std::string fillTemplate(const Trace &T, const Page &Of) {
   return Out.append(Template.substr(At + Mark.size()));
 }
 
-} // namespace
-
 std::string renderHtml(Results &Found, const ViewRequest &Request,
                        const View &Start, Coverage &Run, size_t MostBytes) {
-  constexpr size_t MostReduction = 64;
+  constexpr size_t MostReduction = 64, TimelineDetail = 300000;
+  wantTimeline(Found);
   for (size_t Reduction = 1;; Reduction *= 2) {
-    Page Whole = buildPage(Found, Request, Run, Reduction);
+    Page Whole = buildReports(Found, Request, Run, Reduction);
+    ReadingProgress.Stage = "timeline";
+    Whole.Lines = buildTimeline(Found, Run.End, TimelineDetail / Reduction);
+    Whole.Sources = findExcerpts(Found.T, Whole, Request.SearchDirs,
+                                 PageSourceBytes / Reduction);
     Whole.Start = Start.Name;
     if (std::string Out = fillTemplate(Found.T, Whole);
         Out.size() <= MostBytes || Reduction == MostReduction)

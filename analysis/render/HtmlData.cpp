@@ -1,6 +1,7 @@
 #include "analysis/render/HtmlData.h"
 
 #include "analysis/base/Format.h"
+#include "analysis/model/Names.h"
 
 #include <cmath>
 #include <fmt/core.h>
@@ -11,6 +12,8 @@ namespace {
 
 using nlohmann::json;
 
+constexpr size_t MostTextBytes = 2000000;
+
 /// A text is its number in quotes, and a list of texts their numbers.
 struct CellEncoder {
   TextPool &Pool;
@@ -19,10 +22,8 @@ struct CellEncoder {
   json operator()(std::monostate) const { return nullptr; }
   json operator()(bool Value) const { return Value; }
   json operator()(uint64_t Value) const { return Value; }
-  /// The page shows three digits, and sorts by these.
-  json operator()(double Value) const {
-    return strtod(fmt::format("{:.7g}", Value).c_str(), nullptr);
-  }
+  /// Whole, so that the page rounds it as text does.
+  json operator()(double Value) const { return Value; }
   json operator()(const std::string &Text) const {
     return std::to_string(Pool.idOf(Text, IsName));
   }
@@ -163,13 +164,16 @@ json TextPool::encode(size_t MostBytes) const {
 }
 
 json encodePage(const Trace &T, const Page &Of) {
-  constexpr size_t MostTextBytes = 2000000;
   TextPool Pool;
   json Out{
       {"version", INSTR_VERSION},           {"start", Of.Start},
       {"selected", printable(Of.Selected)}, {"started", T.Origin / 1000000},
       {"notes", encodeNotes(Of.Notes)},     {"reports", json::array()},
-      {"sources", json::array()},           {"states", json::array()}};
+      {"sources", json::array()},           {"states", json::array()},
+      {"runtimes", json::array()}, {"isServed", Of.IsServed},
+      {"isPending", Of.IsPending}, {"stateKeys", StateKeys},
+      {"command", shortenText(printable(quoteForShell(T.Run.Command)), 4096)},
+      {"rankWord", T.MpiRanks ? "rank" : "process"}, {"hosts", json::object()}};
   for (const Page::Part &Each : Of.Parts)
     Out["reports"].push_back(encodeReport(Each, Pool));
   Out["timeline"] = encodeTimeline(T, Of.Lines, Pool);
@@ -183,8 +187,28 @@ json encodePage(const Trace &T, const Page &Of) {
   for (const Region &Each : T.Regions)
     if (stateOf(Each) != State::Compute && Pool.contains(Each.Name))
       Out["states"].push_back({Pool.idOf(Each.Name), stateOf(Each)});
+  for (const Site &Each : T.Sites)
+    if (const std::string &Name = T.Regions[Each.Region].Name;
+        Each.ServesCaller && Pool.contains(Name) &&
+        stateOf(T.Regions[Each.Region]) == State::Compute)
+      Out["runtimes"].push_back(Pool.idOf(Name));
+  for (const Process &P : T.Processes)
+    Out["hosts"][std::to_string(P.Rank)] = Pool.idOf(
+        fmt::format("{}, pid {} on {}", baseName(P.Program), P.Pid, P.Host));
   Out["texts"] = Pool.encode(MostTextBytes);
   return Out;
+}
+
+json encodeViewport(const Trace &T, const Timeline &Of) {
+  TextPool Pool;
+  json Out{{"timeline", encodeTimeline(T, Of, Pool)}};
+  Out["texts"] = Pool.encode(MostTextBytes);
+  return Out;
+}
+
+std::string compactText(const json &Data) {
+  return Data.dump(-1, ' ', /*ensure_ascii=*/false,
+                   json::error_handler_t::replace);
 }
 
 } // namespace instr

@@ -25,6 +25,11 @@ private:
 nlohmann::json encodePage(const Trace &T, const Page &Of);
 nlohmann::json encodeTimeline(const Trace &T, const Timeline &Of,
                               TextPool &Pool);
+/// A part of the timeline with its own texts, for a served page.
+nlohmann::json encodeViewport(const Trace &T, const Timeline &Of);
+std::string compactText(const nlohmann::json &Data);
+/// The whole HTML file.
+std::string fillTemplate(const Trace &T, const Page &Of);
 
 } // namespace instr
 

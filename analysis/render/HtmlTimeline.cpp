@@ -1,7 +1,6 @@
-// Encodes the timeline's entries as base64 of varints, which html/lanes.js
+// Encodes the timeline's entries as base64 of varints, which html/timeline/decode.js
 // reads.
 #include "analysis/base/Format.h"
-#include "analysis/model/Names.h"
 #include "analysis/render/HtmlData.h"
 
 #include <cmath>
@@ -43,11 +42,11 @@ private:
 
 /// Each entry begins with the gap before it and its length.
 template <class Entry>
-std::string encodeLevels(const Levels<Entry> &Of, Time Origin, auto PutRest) {
+std::string encodeLevels(const Levels<Entry> &Of, auto PutRest) {
   NumberStream Out;
   for (const std::vector<Entry> &List : Of.Lists) {
     Out.put(List.size());
-    Time Last = Origin;
+    Time Last = 0;
     for (const Entry &Each : List) {
       const Time From = std::max(Each.From, Last), To = std::max(Each.To, From);
       Out.put(From - Last);
@@ -61,9 +60,7 @@ std::string encodeLevels(const Levels<Entry> &Of, Time Origin, auto PutRest) {
 
 /// A bit for each state, and their shares if there are several.
 void putStates(NumberStream &Out, const Phase &Of) {
-  unsigned Present = 0;
-  for (size_t I = 0; I < StateCount; ++I)
-    Present |= unsigned{Of.Spent[I] > 0} << I;
+  const unsigned Present = Of.statesPresent();
   Out.put(Present);
   for (size_t I = 0; Present & (Present - 1) && I < StateCount; ++I)
     if (Of.Spent[I])
@@ -78,7 +75,7 @@ void putSlice(NumberStream &Out, const Slice &Of, uint64_t SiteNumber) {
   }
 }
 
-std::string encodeArrows(const Timeline &Of) {
+std::string encodeArrows(const Timeline &Of, auto NumberOf) {
   NumberStream Out;
   Time Last = 0;
   for (const Arrow &Each : Of.Arrows) {
@@ -86,7 +83,7 @@ std::string encodeArrows(const Timeline &Of) {
          {Each.From - Last,
           abi::zigzag(static_cast<int64_t>(Each.To - Each.From)),
           uint64_t{Each.FromRow}, uint64_t{Each.ToRow},
-          Each.IsLaunch ? 0 : uint64_t{Each.Tag} + 1, Each.Bytes})
+          Each.IsLaunch ? 0 : uint64_t{Each.Tag} + 1, Each.Bytes, NumberOf(Each.FromSite), NumberOf(Each.ToSite), Each.SenderWaited, Each.ReceiverWaited})
       Out.put(Number);
     Last = Each.From;
   }
@@ -120,7 +117,7 @@ std::vector<std::string> describeLosses(const Timeline &Of) {
 nlohmann::json encodeTimeline(const Trace &T, const Timeline &Of,
                               TextPool &Pool) {
   using nlohmann::json;
-  json Sites = json::array(), Rows = json::array(), Hosts = json::object();
+  json Sites = json::array(), Rows = json::array();
   std::unordered_map<uint32_t, size_t> Numbers;
   // A transfer has a site of its own on the device, but the role of a call.
   std::set<uint32_t> OnDevices;
@@ -128,34 +125,34 @@ nlohmann::json encodeTimeline(const Trace &T, const Timeline &Of,
     for (const DeviceStream &Stream : P.Devices.Streams)
       for (const DeviceWork &Work : Stream.Work)
         OnDevices.insert(Work.Site);
-  const auto PutCall = [&](NumberStream &Out, const Slice &Call) {
-    const auto [Found, IsNew] = Numbers.try_emplace(Call.Site, Sites.size());
-    if (const Site &At = T.Sites[Call.Site]; IsNew)
-      Sites.push_back({Pool.idOf(T.regionOf(Call.Site).Name, /*IsName=*/true),
+  const auto NumberOf = [&](SiteRef Id) -> uint64_t {
+    const auto [Found, IsNew] = Numbers.try_emplace(Id, Sites.size());
+    if (const Site &At = T.Sites[Id]; IsNew)
+      Sites.push_back({Pool.idOf(T.regionOf(Id).Name, /*IsName=*/true),
                        Pool.idOf(At.File), At.Line,
-                       OnDevices.contains(Call.Site)
+                       OnDevices.contains(Id)
                            ? State::Device
-                           : stateOf(T.regionOf(Call.Site))});
-    putSlice(Out, Call, Found->second);
+                           : stateOf(T.regionOf(Id))});
+    return Found->second;
+  };
+  const auto PutCall = [&](NumberStream &Out, const Slice &Call) {
+    putSlice(Out, Call, NumberOf(Call.Site));
   };
   for (const TimelineRow &Row : Of.Rows)
-    Rows.push_back({Row.Rank, Pool.idOf(Row.Label), Pool.idOf(Row.Name),
-                    encodeLevels(Row.States, Of.From, putStates),
-                    encodeLevels(Row.Calls, Of.From, PutCall),
-                    encodeLevels(Row.Critical, Of.From,
+    Rows.push_back({Row.Rank, Row.Thread, Pool.idOf(Row.Label), Pool.idOf(Row.Name),
+                    encodeLevels(Row.States, putStates),
+                    encodeLevels(Row.Calls, PutCall),
+                    encodeLevels(Row.Critical,
                                  [](NumberStream &Out, const Slice &Each) {
                                    putSlice(Out, Each, 0);
                                  })});
-  for (const Process &P : T.Processes)
-    Hosts[std::to_string(P.Rank)] = Pool.idOf(
-        fmt::format("{}, pid {} on {}", baseName(P.Program), P.Pid, P.Host));
+  const std::string Arrows = encodeArrows(Of, NumberOf);
   return {{"from", Of.From},
           {"to", Of.To},
-          {"rankWord", T.MpiRanks ? "rank" : "process"},
-          {"hosts", std::move(Hosts)},
           {"sites", std::move(Sites)},
           {"rows", std::move(Rows)},
-          {"arrows", encodeArrows(Of)},
+          {"arrows", Arrows},
+          {"lacksArrows", Of.LacksArrows},
           {"losses", describeLosses(Of)}};
 }
 

@@ -1,6 +1,9 @@
 #include "analysis/replay/Callers.h"
 
+#include "analysis/model/Names.h"
+
 #include <algorithm>
+#include <fmt/core.h>
 
 namespace instr {
 
@@ -53,7 +56,11 @@ void unrecordedCalls(const Trace &T, const ThreadState &S, size_t Depth,
                (At.IsOutlined && Scope.Site == At.Scopes.back().Site);
       if (HasMet)
         break;
-      if (!At.IsOwn && !IsKokkos && (IsPhysical || Inlined))
+      // The user's code that a library's template has inlined, such as the body
+      // of a TBB loop, would otherwise count as the library's.
+      const bool IsCallback = T.Sites[At.Scopes.back().Site].ServesCaller &&
+                              !T.Sites[Scope.Site].ServesCaller;
+      if (!At.IsOwn && !IsKokkos && (IsPhysical || Inlined || IsCallback))
         Into.push_back(Scope.Site);
     }
   }
@@ -78,6 +85,19 @@ std::pair<std::string, uint32_t> positionOf(const Trace &T, const Caller &Of) {
     return {T.Sites[Of.Site].File, T.Sites[Of.Site].Line};
   const CodePoint::Scope &In = T.Points[Of.Point].Scopes[Of.Scope];
   return {In.File, In.Line};
+}
+
+std::vector<std::string> describeFrames(const Trace &T,
+                                        const std::vector<Caller> &Path) {
+  std::vector<std::string> Frames;
+  for (const Caller &Each : Path) {
+    const Region &R = T.regionOf(Each.Site);
+    const auto [File, Line] = positionOf(T, Each);
+    Frames.push_back(Line && !R.IsConstruct
+                         ? fmt::format("{} at {}:{}", R.Name, baseName(File), Line)
+                         : R.Name);
+  }
+  return Frames;
 }
 
 Caller userCallerAt(const Trace &T, PointRef Point) {

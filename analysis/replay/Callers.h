@@ -28,6 +28,10 @@ struct Caller {
 /// Its file and line: those of the call, or else of the function.
 std::pair<std::string, uint32_t> positionOf(const Trace &T, const Caller &Of);
 
+/// Each as "solve at heat.c:31".
+std::vector<std::string> describeFrames(const Trace &T,
+                                        const std::vector<Caller> &Path);
+
 /// The user's own functions that led to the thread's last call stack, innermost
 /// first.
 std::vector<Caller> userCallers(const Trace &T, const ThreadState &S);

@@ -11,9 +11,13 @@ public:
   explicit StackTaker(const Scope &Of)
       : Collector(Of), Awaited(P.Threads.size()) {}
 
-  void event(const ThreadState &S, const abi::Event &E, Time) override {
-
-    if (E.Kind == abi::EventKind::Blocked)
+  void event(const ThreadState &S, const abi::Event &E, Time Now) override {
+    // A handler that reports a crash raises its signal a second time.
+    if (E.Kind == abi::EventKind::Crash && Now <= Only.To && !crashOf(S))
+      Crashes[S.Info->Number] = {
+          static_cast<uint32_t>(E.as<abi::event::Crash>().Signal),
+          userCallers(T, S), S.Stack.size() - 1, S.Stack.back().Entered};
+    else if (E.Kind == abi::EventKind::Blocked)
       Awaited[S.Info->Number] = {
           S.Stack.back().Entered,
           P.Objects[E.as<abi::event::Blocked>().Object].Address,
@@ -54,6 +58,10 @@ public:
           if (Threads[Each.Thread] && !isAtBarrier(*Threads[Each.Thread]))
             New.Holders.push_back(Each.Thread);
       }
+      if (const Crash *Own = crashOf(*S); Own && P.How == Ending::CutShort) {
+        New.Signal = Own->Signal;
+        New.CrashPath = Own->Path;
+      }
       New.Open = End - std::max(S->Stack.back().Entered, P.Start);
     }
   }
@@ -61,6 +69,22 @@ public:
   std::vector<ThreadStack> Found;
 
 private:
+  struct Crash {
+    uint32_t Signal;
+    std::vector<Caller> Path;
+    /// Of the innermost recorded frame.
+    size_t Depth;
+    Time Entered;
+  };
+  /// Null also if a handler has recovered, and the frame has been left since.
+  const Crash *crashOf(const ThreadState &S) const {
+    const auto Own = Crashes.find(S.Info->Number);
+    return Own != Crashes.end() && Own->second.Depth < S.Stack.size() &&
+                   S.Stack[Own->second.Depth].Entered == Own->second.Entered
+               ? &Own->second
+               : nullptr;
+  }
+
   bool isAtBarrier(const ThreadState &S) const {
     if (S.Teams.empty() || S.Stack.size() == 1)
       return false;
@@ -84,6 +108,9 @@ private:
     }
     std::ranges::reverse(Path);
   }
+
+  /// By thread.
+  std::map<uint32_t, Crash> Crashes;
 
   struct Object {
     Time Since = UINT64_MAX;

@@ -2,6 +2,7 @@
 #ifndef INSTR_ANALYSIS_STORE_STACKS_H
 #define INSTR_ANALYSIS_STORE_STACKS_H
 
+#include "analysis/replay/Callers.h"
 #include "analysis/replay/Requests.h"
 #include "analysis/store/Results.h"
 
@@ -15,6 +16,9 @@ struct ThreadStack {
   std::vector<Wait> Waits;
   /// The threads of its own process that it waits for.
   std::vector<uint32_t> Holders{};
+  /// If it crashed: the signal, and the user's functions, innermost first.
+  uint32_t Signal = 0;
+  std::vector<Caller> CrashPath{};
 };
 
 struct LastStacks {

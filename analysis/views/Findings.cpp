@@ -18,6 +18,7 @@ struct Finding {
   const WaitGroup *Longest = nullptr, *Root = nullptr;
   std::map<Location, Time> Waiters, Causes;
   std::set<SiteRef> Sites;
+  std::vector<uint32_t> Groups;
   Time Total = 0;
   /// Of a lock: where it was longest waited for, and held meanwhile.
   Caller Waiter, Holder;
@@ -30,6 +31,7 @@ struct Finding {
       Root = &Own;
     }
     Total += G.Total;
+    Groups.push_back(&G - D.Groups.data());
     Sites.insert(G.Path.back());
     for (const auto &[Thread, Spent] : G.Times)
       Waiters[{G.Rank, Thread}] += Spent;
@@ -275,7 +277,7 @@ std::vector<Advice> adviseOnWaits(Results &Found,
             ? "openmp"
             : "waitstates";
     Out.push_back(
-        {describe(T, F, D), nameOf(Kind), SavingOf(F), File, Line, View});
+        {describe(T, F, D), nameOf(Kind), SavingOf(F), File, Line, View, F.Groups});
   }
   return Out;
 }

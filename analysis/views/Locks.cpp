@@ -118,6 +118,17 @@ struct Group {
   const Entry *Heaviest = nullptr;
   std::map<std::vector<std::string>, WaitTotals> Paths;
   std::map<std::string, Time> Holders;
+  /// By the waiter's frames, and then the holder's.
+  std::map<std::vector<std::string>, std::map<std::vector<std::string>, Time>>
+      HolderPaths;
+
+  std::vector<std::string>
+  usualHolderOf(const std::vector<std::string> &Waiter) const {
+    const auto Known = HolderPaths.find(Waiter);
+    return Known == HolderPaths.end()
+               ? std::vector<std::string>()
+               : heaviestFirst(Known->second, std::identity())[0].first;
+  }
 };
 
 std::string labelOf(const Entry &Of, const std::vector<size_t> &GroupBy) {
@@ -183,7 +194,7 @@ lockTables(const Trace &T,
              {},
              false};
   Table Callers{
-      "callers", "", {{"row", "", Unit::Number}, {"frames", ""}}, {}, false};
+      "callers", "", {{"row", "", Unit::Number}, {"frames", ""}, {"holder_frames", ""}}, {}, false};
   Table Text{"",
              "Waits, by time while the CPUs were poorly used",
              {{"", "and the callers that waited", Unit::Name},
@@ -224,7 +235,7 @@ lockTables(const Trace &T,
     size_t Count = 0;
     for (const auto &[Frames, Totals] : heaviestFirst(Of.Paths, harmOf)) {
       addTimes(Callers.Rows.emplace_back(
-                   Row{{uint64_t{Rows.Rows.size() - 1}, Frames}}),
+                   Row{{uint64_t{Rows.Rows.size() - 1}, Frames, Of.usualHolderOf(Frames)}}),
                Totals);
       for (unsigned Depth = 0;
            Count < MostPaths && Depth < std::min(Frames.size(), MostFrames);
@@ -271,13 +282,15 @@ Report locksView(Results &Found, const ViewRequest &Request, Coverage &Run) {
       Into.Heaviest = &Each;
     if (!Each.Holder.Function.empty())
       Into.Holders[Each.Holder.Function] += sumOf(Each.Totals.Times);
-    std::vector<std::string> Frames;
-    for (const Caller &Frame : Each.Key->Path) {
-      const Described At = Frames.empty() ? Each.Waiter : describe(T, Frame);
-      Frames.push_back(At.Line && !T.regionOf(Frame.Site).IsConstruct
-                           ? fmt::format("{} at {}", At.Function, At.position())
-                           : At.Function);
-    }
+    std::vector<std::string> Frames = describeFrames(T, Each.Key->Path);
+    // The waiter's position may be that of its construct.
+    if (!Frames.empty() && Each.Waiter.Line &&
+        !T.regionOf(Each.Key->Path[0].Site).IsConstruct)
+      Frames[0] =
+          fmt::format("{} at {}", Each.Waiter.Function, Each.Waiter.position());
+    if (!Each.Key->HolderPath.empty())
+      Into.HolderPaths[Frames][describeFrames(T, Each.Key->HolderPath)] +=
+          sumOf(Each.Totals.Times);
     Into.Paths[Frames].add(Each.Totals);
   }
   auto Sorted = heaviestFirst(

@@ -22,23 +22,7 @@ namespace instr {
 namespace {
 
 constexpr size_t PageRows = 1000, TreeRows = 4000, PairRows = 16000,
-                 LockRows = 200, SampledFunctions = 6, TimelineDetail = 300000,
-                 SourceBytes = 1500000;
-
-std::string describeSelection(const Selection &Only) {
-  std::vector<std::string> Parts;
-  if (!Only.Ranks.Ranges.empty())
-    Parts.push_back("--rank " + Only.Ranks.text());
-  if (!Only.Threads.Ranges.empty())
-    Parts.push_back("--thread " + Only.Threads.text());
-  if (!Only.Module.empty())
-    Parts.push_back("--module " + Only.Module);
-  if (Only.From)
-    Parts.push_back(fmt::format("--from {}", seconds(Only.From)));
-  if (Only.To != UINT64_MAX)
-    Parts.push_back(fmt::format("--to {}", seconds(Only.To)));
-  return fmt::format("{}", fmt::join(Parts, " "));
-}
+                 LockRows = 200, EvidenceRows = 100, SampledFunctions = 6;
 
 class PageBuilder {
 public:
@@ -79,10 +63,6 @@ public:
       add("counters");
     if (!Run.endingNotes(T).empty())
       add("stacks");
-    ReadingProgress.Stage = "timeline";
-    Out.Lines = buildTimeline(Found, Run.End, TimelineDetail / Reduction);
-    Out.Sources =
-        findExcerpts(T, Out, Asked.SearchDirs, SourceBytes / Reduction);
     return std::move(Out);
   }
 
@@ -91,7 +71,6 @@ private:
   void wantAll() {
     Run.select(T, Found.Asked.Ranks);
     Found.want<Profile, Diagnosis, SampledPoints, InstructionMix>();
-    wantTimeline(Found);
     if (hasConcurrency() || hasLocks())
       Found.want<LockProfile>();
     if (uses(abi::Paradigm::OpenMP))
@@ -191,7 +170,11 @@ private:
     Report R = buildReport(*findView("summary"), Found,
                            requestFor(TopFunctions * Reduction), Run);
     Out.Notes = std::exchange(R.Notes, {});
+    std::vector<Page::Part> Evidence = findEvidence(
+        Found, *std::ranges::find(R.Tables, "findings", &Table::Key),
+        EvidenceRows);
     Out.Parts.push_back({"", std::move(R)});
+    std::ranges::move(Evidence, std::back_inserter(Out.Parts));
   }
 
   /// Those with the most samples, of the functions whose source is at hand. A
@@ -272,7 +255,22 @@ private:
 
 } // namespace
 
-Page buildPage(Results &Found, const ViewRequest &Request, Coverage &Run,
+std::string describeSelection(const Selection &Only) {
+  std::vector<std::string> Parts;
+  if (!Only.Ranks.Ranges.empty())
+    Parts.push_back("--rank " + Only.Ranks.text());
+  if (!Only.Threads.Ranges.empty())
+    Parts.push_back("--thread " + Only.Threads.text());
+  if (!Only.Module.empty())
+    Parts.push_back("--module " + Only.Module);
+  if (Only.From)
+    Parts.push_back(fmt::format("--from {}", seconds(Only.From)));
+  if (Only.To != UINT64_MAX)
+    Parts.push_back(fmt::format("--to {}", seconds(Only.To)));
+  return fmt::format("{}", fmt::join(Parts, " "));
+}
+
+Page buildReports(Results &Found, const ViewRequest &Request, Coverage &Run,
                size_t Reduction) {
   return PageBuilder(Found, Request, Run, Reduction).build();
 }

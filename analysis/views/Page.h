@@ -14,6 +14,9 @@ using Excerpts = std::map<std::string, std::map<uint32_t, std::string>>;
 struct Page {
   /// The view to open at; and the options that select a part of the trace.
   std::string Start, Selected;
+  /// Of a page that `instr view` serves: it can ask for any part of the
+  /// timeline; and its reports are not ready yet.
+  bool IsServed = false, IsPending = false;
   /// The summary's, which the reports do not repeat.
   std::vector<std::string> Notes;
   struct Part {
@@ -27,10 +30,19 @@ struct Page {
   Excerpts Sources;
 };
 
-/// The size of all that the page holds is divided by `Reduction`.
-Page buildPage(Results &Found, const ViewRequest &Request, Coverage &Run,
-               size_t Reduction = 1);
+/// The options that make the selection.
+std::string describeSelection(const Selection &Only);
 
+/// All but the timeline and the sources. The size of the tables is divided by
+/// `Reduction`.
+Page buildReports(Results &Found, const ViewRequest &Request, Coverage &Run,
+                  size_t Reduction = 1);
+
+/// A report for each finding on waits, whose variant is the finding's number.
+std::vector<Page::Part> findEvidence(Results &Found, const Table &Findings,
+                                     size_t MostRows);
+
+inline constexpr size_t PageSourceBytes = 1500000;
 /// The lines around each position that the page names, the top rows' first,
 /// up to about `MostBytes`.
 Excerpts findExcerpts(const Trace &T, const Page &Of,

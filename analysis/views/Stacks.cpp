@@ -1,9 +1,11 @@
 // The `stacks` view: where each thread is at the end of the trace, or at --to.
 #include "analysis/store/Stacks.h"
 #include "abi/Roles.h"
+#include "analysis/model/Names.h"
 #include "analysis/passes/Deadlock.h"
 #include "analysis/views/Views.h"
 
+#include <cstring>
 #include <fmt/format.h>
 
 namespace instr {
@@ -35,35 +37,89 @@ std::vector<std::string> namesOf(const Trace &T, const ThreadStack &S) {
   return Names;
 }
 
-/// For text: a frame a line, with recursion and great depth folded.
+/// Outermost first. Only a crash has the line that each function had reached.
+std::vector<Caller> framesOf(const ThreadStack &S) {
+  std::vector<Caller> Frames(S.CrashPath.rbegin(), S.CrashPath.rend());
+  for (size_t I = 0; S.CrashPath.empty() && I < S.Sites.size(); ++I)
+    Frames.push_back({S.Sites[I]});
+  return Frames;
+}
+
+/// For text and the page: a frame a line, with recursion and great depth
+/// folded.
 Table drawGroup(const Trace &T, const std::vector<const ThreadStack *> &Group) {
   Table Out{"",
-            describeThreads(Group),
-            {{"", "outermost first", Unit::Name},
+            describeThreads(Group) + (Group[0]->Signal ? ", at the crash" : ""),
+            {{"name", "outermost first", Unit::Name},
              {"", "source", Unit::Text},
+             {"file", ""},
+             {"line", "", Unit::Number},
              {"", "open for", Unit::Seconds}},
             {}};
-  const std::vector<SiteRef> &Sites = Group[0]->Sites;
-  for (size_t I = 0, Next = 0; I < Sites.size(); I = Next) {
-    while (Next < Sites.size() && Sites[Next] == Sites[I])
+  const auto Remark = [](const std::string &Text) {
+    return Row{{Text, "", "", Cell(), Cell()}};
+  };
+  const std::vector<Caller> Frames = framesOf(*Group[0]);
+  for (size_t I = 0, Next = 0; I < Frames.size(); I = Next) {
+    while (Next < Frames.size() && Frames[Next] == Frames[I])
       ++Next;
-    const std::string &Name = T.regionOf(Sites[I]).Name;
+    const std::string &Name = T.regionOf(Frames[I].Site).Name;
+    const auto [File, Line] = positionOf(T, Frames[I]);
     Out.Rows.push_back(
         {{Next - I > 1 ? fmt::format("{} [{} times]", Name, Next - I) : Name,
-          T.Sites[Sites[I]].Position, Cell()}});
+          Frames[I].Point != NoPoint && Line
+              ? fmt::format("{}:{}", baseName(File), Line)
+              : T.Sites[Frames[I].Site].Position,
+          File, lineCell(Line), Cell()}});
   }
   if (Out.Rows.empty())
-    Out.Rows.push_back({{"(in no recorded function)", "", Cell()}});
-  else
+    Out.Rows.push_back(Remark("(in no recorded function)"));
+  else if (Group[0]->CrashPath.empty())
     Out.Rows.back().Cells.back() = seconds(
         (*std::ranges::max_element(Group, {}, &ThreadStack::Open))->Open);
   constexpr ptrdiff_t KeptAtEachEnd = 20;
   if (const ptrdiff_t Cut = std::ssize(Out.Rows) - 2 * KeptAtEachEnd; Cut > 1) {
     const auto First = Out.Rows.begin() + KeptAtEachEnd;
-    *First = {{fmt::format("[{} more]", Cut), "", Cell()}};
+    *First = Remark(fmt::format("[{} more]", Cut));
     Out.Rows.erase(First + 1, First + Cut);
   }
   return Out;
+}
+
+void addCrashes(Report &R, const Trace &T,
+                const std::vector<ThreadStack> &Stacks) {
+  Table Out{"crashes",
+            "",
+            {{"rank", "", Unit::Number},
+             {"thread", "", Unit::Number},
+             {"signal", "", Unit::Number},
+             {"function", ""},
+             {"file", ""},
+             {"line", "", Unit::Number},
+             {"frames", ""}},
+            {},
+            false};
+  for (const ThreadStack &S : Stacks) {
+    if (!S.Signal)
+      continue;
+    const std::vector<std::string> Frames = describeFrames(T, S.CrashPath);
+    const auto [File, Line] = Frames.empty()
+                                  ? std::pair<std::string, uint32_t>()
+                                  : positionOf(T, S.CrashPath[0]);
+    if (Out.Rows.empty())
+      R.Warning = fmt::format(
+          "Rank {}, thread {} crashed with signal {} ({}){}.", S.Rank, S.Thread,
+          S.Signal, strsignal(static_cast<int>(S.Signal)),
+          Frames.empty() ? "" : " in " + Frames[0]);
+    Out.Rows.push_back(
+        {{uint64_t{S.Rank}, uint64_t{S.Thread}, uint64_t{S.Signal},
+          Frames.empty() ? "" : T.regionOf(S.CrashPath[0].Site).Name, File,
+          lineCell(Line), Frames}});
+  }
+  if (Out.Rows.size() > 1)
+    R.Warning += fmt::format(" {} crashed too.",
+                             counted(Out.Rows.size() - 1, "other thread"));
+  R.Tables.push_back(std::move(Out));
 }
 
 /// A row for each thing that a thread is blocked on in MPI.
@@ -160,11 +216,15 @@ Report stacksView(Results &Found, const ViewRequest &Request, Coverage &Run) {
                  {"open_s", "", Unit::Seconds}},
                 {},
                 false};
-  std::map<std::vector<SiteRef>, uint64_t> GroupIds;
+  std::map<std::vector<Caller>, uint64_t> GroupIds;
   std::vector<std::vector<const ThreadStack *>> Groups;
+  // The stacks of crashes come first.
+  for (const ThreadStack &S : Stacks)
+    if (S.Signal && GroupIds.try_emplace(framesOf(S), Groups.size()).second)
+      Groups.emplace_back();
   for (const ThreadStack &S : Stacks) {
     const uint64_t Id =
-        GroupIds.try_emplace(S.Sites, Groups.size()).first->second;
+        GroupIds.try_emplace(framesOf(S), Groups.size()).first->second;
     if (Id == Groups.size())
       Groups.emplace_back();
     Groups[Id].push_back(&S);
@@ -179,6 +239,7 @@ Report stacksView(Results &Found, const ViewRequest &Request, Coverage &Run) {
     R.Tables.push_back(drawGroup(T, Groups[I]));
   keepTop(R, R.Tables.emplace_back(waitsTable(T, Stacks)), Request.Top);
   addCycle(R, T, Stacks);
+  addCrashes(R, T, Stacks);
   if (Groups.size() > Request.Top)
     R.Notes.push_back(
         fmt::format("These are the first {} of {} different stacks; "

@@ -63,7 +63,8 @@ void addFindings(Report &R, const RankedAdvice &BySaving,
              {"saving_s", "", Unit::Seconds},
              {"file", ""},
              {"line", "", Unit::Number},
-             {"command", ""}},
+             {"command", ""},
+             {"wait_rows", ""}},
             {},
             false});
   for (const auto &[Order, Each] : BySaving) {
@@ -73,7 +74,8 @@ void addFindings(Report &R, const RankedAdvice &BySaving,
         fmt::format("instr report {}{}", Each.View,
                     TraceName.empty() ? "" : " " + quoteForShell({TraceName}));
     Out.Rows.push_back({{Each.Text, Each.Kind, seconds(Each.Saving), Each.File,
-                         lineCell(Each.Line), Command}});
+                         lineCell(Each.Line), Command,
+ NumberSet::of(Each.WaitGroups).text()}});
     R.Findings.push_back(fmt::format("{}. See `{}`.", Each.Text, Command));
   }
 }

@@ -26,6 +26,8 @@ struct Advice {
   const char *View;
   /// The saving is not measured, so it comes after those that are.
   bool IsGuess = false;
+  /// Of a finding on waits: their positions in `Diagnosis::Groups`.
+  std::vector<uint32_t> WaitGroups{};
 };
 /// A smaller share of the run is as likely noise as a fault of the program's.
 inline constexpr double LeastSaving = 0.02;

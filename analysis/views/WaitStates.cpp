@@ -1,17 +1,14 @@
 // The `waitstates` view: who waited where, for whom, and what that one was
 // doing.
-#include "analysis/passes/Diagnosis.h"
+#include "analysis/views/WaitStates.h"
 #include "analysis/views/Views.h"
 
 #include <fmt/core.h>
 
 namespace instr {
 
-Report waitStatesView(Results &Found, const ViewRequest &Request,
-                      Coverage &Run) {
-  const Trace &T = Found.T;
-  const auto &D = Found.get<Diagnosis>();
-  Run = D.Run;
+Table waitStatesTable(const Trace &T, const Diagnosis &D,
+                      const NumberSet &Groups) {
   Table Rows{"rows",
              "Wait states, by call path and rank",
              {{"kind", "kind"},
@@ -34,10 +31,10 @@ Report waitStatesView(Results &Found, const ViewRequest &Request,
   const auto NameOf = [&](RegionRef Id) {
     return Id == NoRegion ? "" : T.Regions[Id].Name;
   };
-  std::map<WaitKind, Time> ByKind;
   for (const WaitGroup &G : D.Groups) {
+    if (!Groups.contains(&G - D.Groups.data()))
+      continue;
     const WaitGroup &Root = D.rootOf(G);
-    ByKind[G.Kind] += G.Total;
     std::vector<std::string> Names;
     Names.reserve(G.Path.size());
     for (const SiteRef SiteId : G.Path)
@@ -65,6 +62,16 @@ Report waitStatesView(Results &Found, const ViewRequest &Request,
           Root.Cause.Rank == None ? Cell() : Cell(uint64_t{Root.Cause.Rank}),
           NameOf(G.RootRegion)}});
   }
+  return Rows;
+}
+
+Report waitStatesView(Results &Found, const ViewRequest &Request,
+                      Coverage &Run) {
+  const auto &D = Found.get<Diagnosis>();
+  Run = D.Run;
+  std::map<WaitKind, Time> ByKind;
+  for (const WaitGroup &G : D.Groups)
+    ByKind[G.Kind] += G.Total;
   Table Kinds{"kinds",
               "By kind, summed over threads",
               {{"kind", "kind"},
@@ -76,7 +83,7 @@ Report waitStatesView(Results &Found, const ViewRequest &Request,
     Kinds.Rows.push_back(
         {{nameOf(Kind), seconds(Total), shareOf(Total, Sorted[0].second)}});
   Report R;
-  keepTop(R, R.Tables.emplace_back(std::move(Rows)), Request.Top);
+  keepTop(R, R.Tables.emplace_back(waitStatesTable(Found.T, D, {})), Request.Top);
   R.Tables.push_back(std::move(Kinds));
   if (D.Groups.empty())
     R.Notes.emplace_back("No rank or thread had to wait for another.");

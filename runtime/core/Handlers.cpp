@@ -37,6 +37,18 @@ sighandler_t plainHandler(const KernelAction &Action) {
   return std::bit_cast<sighandler_t>(Action.Handler);
 }
 
+bool isCrashSignal(int Signal) {
+  return Signal == SIGSEGV || Signal == SIGBUS || Signal == SIGFPE ||
+         Signal == SIGILL || Signal == SIGABRT;
+}
+
+/// A handler that runs only once, as Open MPI's does, reports the crash and
+/// raises the signal again.
+bool endsProcess(int Signal, const KernelAction &Action) {
+  return isCrashSignal(Signal) && plainHandler(Action) != SIG_IGN &&
+         (!Action.Handler || Action.Flags & SA_RESETHAND);
+}
+
 /// Returns false if the error is the program's.
 bool surviveBusError(const siginfo_t &Info) {
   if (Info.si_code <= 0 || !replaceMappedFile(Info.si_addr))
@@ -74,6 +86,8 @@ void forwardSignal(int Signal, siginfo_t *Info, void *Given) {
       return;
     Action.Handler = nullptr;
   }
+  if (OnCrash && endsProcess(Signal, Action))
+    OnCrash(Signal, *Context);
   if (plainHandler(Action) == SIG_DFL || Action.Flags & SA_RESETHAND)
     setAction(Signal, {nullptr, Action.Flags, Action.Restorer, Action.Mask});
   if (plainHandler(Action) == SIG_DFL) {
@@ -90,7 +104,7 @@ void forwardSignal(int Signal, siginfo_t *Info, void *Given) {
                     __builtin_return_address(0));
 }
 
-/// Puts `forwardSignal` in front if the signal is of one of the two kinds. It
+/// Puts `forwardSignal` in front if the signal is of one of the three kinds. It
 /// asks the kernel, since a sanitizer hides its own handlers. Needs a
 /// `Critical`.
 void forwardIfNeeded(int Signal) {
@@ -100,18 +114,22 @@ void forwardIfNeeded(int Signal) {
       Action.Handler == forwardSignal)
     return;
   const bool HasHandler = Action.Handler && plainHandler(Action) != SIG_IGN;
-  if (!(CatchesBusErrors && Signal == SIGBUS) &&
+  if (!(CatchesBusErrors &&
+        (Signal == SIGBUS || endsProcess(Signal, Action))) &&
       !(ForwardsOnStack && Action.Flags & SA_ONSTACK && HasHandler))
     return;
   ProgramsActions[Signal] = Action;
+  // A stack that has overflowed has no room for our handler.
+  const bool NeedsStack = Signal == SIGSEGV && !HasHandler;
   const unsigned long Flags = (Action.Flags & ~uint64_t{SA_RESETHAND}) |
+                              (NeedsStack ? SA_ONSTACK : 0) |
                               SA_SIGINFO | KernelAction::HasRestorer;
   // No other signal may come until the frame has left our stack.
   setAction(Signal, {forwardSignal, Flags, instrSignalReturn, UINT64_MAX});
 }
 
 void afterSetting(int Signal, bool AsksForStack) {
-  if (!AsksForStack && Signal != SIGBUS)
+  if (!AsksForStack && !isCrashSignal(Signal))
     return;
   const Critical Guard;
   forwardIfNeeded(Signal);
@@ -140,9 +158,11 @@ void forwardOnStackHandlers() {
       forwardIfNeeded(Signal);
 }
 
-void catchBusErrors() {
+void catchFaults() {
   CatchesBusErrors = true;
-  forwardIfNeeded(SIGBUS);
+  for (int Signal = 1; Signal < __SIGRTMIN; ++Signal)
+    if (isCrashSignal(Signal))
+      forwardIfNeeded(Signal);
 }
 
 INSTR_INTERPOSE(int, sigaction, int Signal, const struct sigaction *New,

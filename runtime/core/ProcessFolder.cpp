@@ -100,7 +100,7 @@ int createProcess() {
   const auto Pid = static_cast<uint32_t>(sys(SYS_getpid));
   if (const int Error = createFolder(System.nodename, Pid))
     return leaveFailure(Error);
-  catchBusErrors();
+  catchFaults();
   if (const int Error = Definitions.create(Folder, abi::DefinitionsFile, 0)) {
     sys(SYS_unlinkat, AT_FDCWD, Folder, AT_REMOVEDIR);
     return leaveFailure(Error);

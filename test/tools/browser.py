@@ -1,132 +1,70 @@
-"""Drives headless Chromium through a pipe, and keeps what a page logs and requests."""
+"""Uses a page as a reader would, in headless Chromium or Firefox.
+
+The variable TEST_BROWSER chooses `chromium`, the default, or `firefox`.
+"""
 import base64
-import fcntl
 import json
 import os
-import select
-import subprocess
-import tempfile
 import time
 from pathlib import Path
 from typing import Any
 
-FLAGS = """--headless --no-sandbox --disable-gpu --disable-dev-shm-usage --no-first-run
---remote-debugging-pipe --disable-background-networking --disable-component-update
---disable-sync --disable-extensions --disable-breakpad --no-pings""".split()
-NO_HOSTS = "--host-resolver-rules=MAP * ~NOTFOUND"
-PATIENCE = 120
-TWO_FRAMES = "new Promise(r => requestAnimationFrame(() => requestAnimationFrame(r)))"
-Point = tuple[float, float]
+from browser_drivers import PATIENCE, Chromium, Driver, Firefox, Point
+
+# The timeline is busy until it has drawn the server's answer.
+SETTLED = """new Promise(done => {
+  const look = left => document.querySelector('[aria-busy=true]') || left ?
+      requestAnimationFrame(() => look(Math.max(left - 1, 0))) : done();
+  look(2);
+})"""
 
 
 class Browser:
     """Leaving a `with` block requires that no page logged or requested anything."""
 
     def __init__(self, width: int = 1366, height: int = 768) -> None:
-        self.home = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-        its_input, self.output = os.pipe()
-        self.input, its_output = os.pipe()
-
-        def connect() -> None:
-            ends = [fcntl.fcntl(e, fcntl.F_DUPFD, 10) for e in (its_input, its_output)]
-            os.dup2(ends[0], 3)
-            os.dup2(ends[1], 4)
-
-        self.process = subprocess.Popen(
-            [
-                "chromium",
-                *FLAGS,
-                NO_HOSTS,
-                f"--user-data-dir={self.home.name}",
-                "about:blank",
-            ],
-            env={**os.environ, "HOME": self.home.name},
-            preexec_fn=connect,
-            close_fds=False,
-            stderr=subprocess.DEVNULL,
-        )
-        os.close(its_input)
-        os.close(its_output)
-        self.pending, self.count, self.loads = b"", 0, 0
-        self.session: dict[str, str] = {}
-        self.opened: set[str] = set()
-        self.complaints: list[Any] = []
-        target = self.call("Target.createTarget", url="about:blank")
-        self.session = self.call("Target.attachToTarget", **target, flatten=True)
-        for domain in "Page", "Runtime", "Log", "Network":
-            self.call(f"{domain}.enable")
-        self.call(
-            "Emulation.setDeviceMetricsOverride",
-            width=width,
-            height=height,
-            deviceScaleFactor=1,
-            mobile=False,
-        )
+        is_firefox = os.environ.get("TEST_BROWSER") == "firefox"
+        self.driver: Driver = (Firefox if is_firefox else Chromium)(width, height)
 
     def __enter__(self) -> "Browser":
         return self
 
     def __exit__(self, *failure: object) -> None:
-        os.close(self.output)  # which ends Chromium
-        try:
-            self.process.wait(10)
-        except subprocess.TimeoutExpired:
-            self.process.kill()
-        self.home.cleanup()
-        assert not self.complaints, self.complaints
-
-    def receive(self) -> Any:
-        while b"\0" not in self.pending:
-            assert select.select([self.input], [], [], PATIENCE)[0], "Chromium hangs"
-            more = os.read(self.input, 1 << 20)
-            assert more, "Chromium has ended"
-            self.pending += more
-        text, self.pending = self.pending.split(b"\0", 1)
-        message = json.loads(text)
-        method, details = message.get("method"), message.get("params")
-        if method == "Page.loadEventFired":
-            self.loads += 1
-        elif method == "Network.requestWillBeSent":
-            url = details["request"]["url"]
-            if url not in self.opened and not url.startswith("data:"):
-                self.complaints.append(url)
-        elif method in (
-            "Runtime.exceptionThrown",
-            "Runtime.consoleAPICalled",
-            "Log.entryAdded",
-            "Page.javascriptDialogOpening",
-        ):
-            self.complaints.append(details)
-        return message
-
-    def call(self, method: str, **params: object) -> Any:
-        self.count += 1
-        request = {"id": self.count, "method": method, "params": params, **self.session}
-        os.write(self.output, json.dumps(request).encode() + b"\0")
-        while (reply := self.receive()).get("id") != self.count:
-            pass
-        assert "error" not in reply, reply
-        return reply["result"]
+        complaints = self.driver.close()
+        assert not complaints, complaints
 
     def value(self, expression: str) -> Any:
-        result = self.call(
-            "Runtime.evaluate",
-            expression=expression,
-            returnByValue=True,
-            awaitPromise=True,
-        )
-        assert "exceptionDetails" not in result, (expression, result)
-        return result["result"].get("value")
+        return self.driver.value(expression)
 
-    def open(self, path: Path | str) -> float:
-        """Returns the seconds until the page is drawn."""
-        url, start, loads = Path(path).resolve().as_uri(), time.monotonic(), self.loads
-        self.opened.add(url)
-        self.call("Page.navigate", url=url)
-        while self.loads == loads:
-            self.receive()
-        self.value(TWO_FRAMES)
+    def settle(self) -> None:
+        self.value(SETTLED)
+
+    def wait_for(self, expression: str) -> None:
+        deadline = time.monotonic() + PATIENCE
+        while not self.value(f"Boolean({expression})"):
+            assert time.monotonic() < deadline, expression
+            time.sleep(0.05)
+        self.settle()
+
+    def open(self, page: Path | str) -> float:
+        """Loads a file or an address anew. Returns the seconds until it is drawn."""
+        url = str(page) if "://" in str(page) else Path(page).resolve().as_uri()
+        self.driver.navigate("about:blank")
+        start = time.monotonic()
+        self.driver.navigate(url)
+        self.settle()
         return time.monotonic() - start
+
+    def address(self) -> str:
+        """A gesture is written there after a pause, which this timer outlasts."""
+        return str(
+            self.value("new Promise(r => setTimeout(() => r(location.href), 260))")
+        )
+
+    def back(self) -> None:
+        self.address()
+        self.value("new Promise(r => { onpopstate = () => r(); history.back(); })")
+        self.settle()
 
     def find(self, selector: str, text: str = "") -> str:
         """An expression for the visible elements that match, and hold the text."""
@@ -139,39 +77,50 @@ class Browser:
         return list(self.value(f"{self.find(selector)}.map(e => e.textContent)"))
 
     def box(self, selector: str, text: str = "") -> Any:
-        first = f"{self.find(selector, text)}[0]"
-        self.value(f"{first}.scrollIntoView({{block: 'nearest'}})")
-        return self.value(f"{first}.getBoundingClientRect().toJSON()")
+        return self.value(
+            "(e => (e.scrollIntoView({block: 'nearest'}),"
+            f" e.getBoundingClientRect().toJSON()))({self.find(selector, text)}[0])"
+        )
 
-    def mouse(self, kind: str, at: Point, **more: object) -> None:
-        self.call("Input.dispatchMouseEvent", type=kind, x=at[0], y=at[1], **more)
-        self.value(TWO_FRAMES)
+    def hover(self, at: Point) -> str:
+        """Returns the tooltip."""
+        self.driver.move(at)
+        self.settle()
+        return " | ".join(self.texts("#tooltip > div"))
 
-    def drag(self, start: Point, end: Point, clicks: int = 1) -> None:
-        self.mouse("mousePressed", start, button="left", clickCount=clicks)
-        if end != start:
-            self.mouse("mouseMoved", end, button="left", buttons=1)
-        self.mouse("mouseReleased", end, button="left", clickCount=clicks)
+    def wheel(self, at: Point, down: int) -> None:
+        self.driver.wheel(at, down)
+        self.settle()
+
+    def drag(self, start: Point, end: Point) -> None:
+        self.driver.drag(start, end)
+        self.settle()
+
+    def double_click(self, at: Point) -> None:
+        """The page is drawn between the two clicks, as it is with a hand."""
+        self.driver.double_click(at)
+        self.settle()
+
+    def middle(self, selector: str, text: str = "") -> Point:
+        box = self.box(selector, text)
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
     def click(self, selector: str, text: str = "") -> None:
-        box = self.box(selector, text)
-        middle = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        middle = self.middle(selector, text)
         self.drag(middle, middle)
 
-    def press(self, key: str, code: int = 0) -> None:
-        """The browser's own controls need the key's code."""
-        for kind in "keyDown", "keyUp":
-            self.call(
-                "Input.dispatchKeyEvent", type=kind, key=key, windowsVirtualKeyCode=code
-            )
-        self.value(TWO_FRAMES)
+    def press(self, *keys: str) -> None:
+        for key in keys:
+            self.driver.press(key)
+            self.settle()
 
-    def search(self, text: str) -> None:
-        self.click("input[type=search]")
-        self.value("document.activeElement.select()")
-        self.call("Input.insertText", text=text)
-        self.value(TWO_FRAMES)
+    def search(self, text: str, box: str = "input.search") -> None:
+        self.value(f"(e => (e.focus(), e.select()))({self.find(box)}[0])")
+        if text:
+            self.driver.type(text)
+        else:
+            self.driver.press("Backspace")
+        self.settle()
 
     def save_picture(self, path: Path | str) -> None:
-        picture = self.call("Page.captureScreenshot")["data"]
-        Path(path).write_bytes(base64.b64decode(picture))
+        Path(path).write_bytes(base64.b64decode(self.driver.picture()))

@@ -15,6 +15,17 @@ uint64_t hashOfParts(std::initializer_list<uint64_t> Parts, uint64_t Hash = 0) {
   return Hash;
 }
 
+/// The longest that any call on the side `Own` waited for `Other` to start.
+Time waitOf(MessageTable::Side Own, MessageTable::Side Other) {
+  Time Longest = 0;
+  for (const OperationPart &Each : Own)
+    if (!Other.empty() && Each.MayWait && Each.In.Thread != None)
+      if (const Time Ready = Other.back().Started;
+          Each.In.Enter < Ready && Ready <= Each.In.Exit)
+        Longest = std::max(Longest, Ready - Each.In.Enter);
+  return Longest;
+}
+
 } // namespace
 
 uint64_t launchId(const Process &P, size_t Stream, size_t Index) {
@@ -44,7 +55,7 @@ void forEachArrowEnd(const Trace &T, const DependencyGraph &Graph,
                  IsHead ? Location{Of.To, Own.In.Thread}
                         : Location{Of.From, Own.Thread},
                  IsHead ? Own.In.Exit : Own.Started, Own.Site, IsHead, false,
-                 Own.Bytes, Of});
+                 Own.Bytes, Of, waitOf(Parts, IsHead ? Send : Receive)});
         }
       });
 
@@ -62,6 +73,46 @@ void forEachArrowEnd(const Trace &T, const DependencyGraph &Graph,
                  false,
                  true});
     }
+}
+
+void forEachArrow(const Trace &T, const DependencyGraph &Graph,
+                  const RowNumbers &RowOf,
+                  const std::function<void(uint64_t, const Arrow &)> &Visit) {
+  const auto Join = [&](const ArrowEnd &Tail, const ArrowEnd &Head) {
+    const auto From = RowOf.find(Tail.Where), To = RowOf.find(Head.Where);
+    if (From != RowOf.end() && To != RowOf.end())
+      Visit(Tail.Id, {From->second, To->second, Tail.When, Head.When, Tail.Site,
+                      Head.Site, Tail.IsLaunch, Tail.Of.Tag, Head.Bytes,
+                      Tail.Waited, Head.Waited});
+  };
+  // A message's head comes right after its tail.
+  ArrowEnd Last;
+  std::unordered_map<uint64_t, ArrowEnd> Launches;
+  forEachArrowEnd(T, Graph, [&](const ArrowEnd &End) {
+    if (End.IsLaunch)
+      Launches[End.Id] = End;
+    else if (End.IsHead && End.Id == Last.Id)
+      Join(Last, End);
+    Last = End;
+  });
+  for (const Process &P : T.Processes)
+    for (uint32_t I = 0; I < P.Devices.Streams.size(); ++I) {
+      const DeviceStream &Stream = P.Devices.Streams[I];
+      const Location Where{P.Rank, static_cast<uint32_t>(P.Threads.size() + I)};
+      P.forEachRun(Stream, [&](const DeviceWork &Work, Time Start, Time) {
+        if (const auto Tail =
+                Launches.find(launchId(P, I, &Work - Stream.Work.data()));
+            Tail != Launches.end())
+          Join(Tail->second, {Tail->first, Where, Start, Work.Site,
+                              /*IsHead=*/true, /*IsLaunch=*/true, Work.Bytes});
+      });
+    }
+}
+
+void sortByStart(std::vector<Arrow> &Arrows) {
+  std::ranges::sort(Arrows, {}, [](const Arrow &Each) {
+    return std::tuple(Each.From, Each.To, Each.FromRow, Each.ToRow);
+  });
 }
 
 } // namespace instr

@@ -18,6 +18,8 @@ struct ArrowEnd {
   uint64_t Bytes = 0;
   /// Only of a message.
   Envelope Of{};
+  /// How long this end's call waited for the other end to start.
+  Time Waited = 0;
 
   auto key() const { return std::tuple(Where.Rank, When, Where.Thread, Id); }
 };
@@ -29,6 +31,26 @@ uint64_t launchId(const Process &P, size_t Stream, size_t Index);
 /// launches, which `Process::Devices` has already.
 void forEachArrowEnd(const Trace &T, const DependencyGraph &Graph,
                      const std::function<void(const ArrowEnd &)> &Visit);
+
+struct Arrow {
+  /// Positions among the rows.
+  uint32_t FromRow, ToRow;
+  Time From, To;
+  /// The calls or the device's work that its ends lie in.
+  SiteRef FromSite, ToSite;
+  bool IsLaunch;
+  uint32_t Tag;
+  uint64_t Bytes;
+  Time SenderWaited, ReceiverWaited;
+};
+/// The position of each row that a timeline has.
+using RowNumbers = std::map<Location, uint32_t>;
+
+/// Gives each arrow between two of those rows, and its ends' id.
+void forEachArrow(const Trace &T, const DependencyGraph &Graph,
+                  const RowNumbers &RowOf,
+                  const std::function<void(uint64_t, const Arrow &)> &Visit);
+void sortByStart(std::vector<Arrow> &Arrows);
 
 } // namespace instr
 

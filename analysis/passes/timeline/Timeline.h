@@ -9,15 +9,6 @@
 
 namespace instr {
 
-struct Arrow {
-  /// Positions among the rows.
-  uint32_t FromRow, ToRow;
-  Time From, To;
-  bool IsLaunch;
-  uint32_t Tag;
-  uint64_t Bytes;
-};
-
 struct Timeline {
   Time From = 0, To = 0;
   /// By rank and thread.
@@ -25,10 +16,14 @@ struct Timeline {
   /// By their starts; a fair sample of one in `ArrowStride`.
   std::vector<Arrow> Arrows;
   uint64_t ArrowStride = 1;
+  /// There are too many to give any.
+  bool LacksArrows = false;
   /// What was merged or left out, as sentences.
   std::vector<std::string> Notes;
 };
 
+/// Asks for what the arrows and the critical path are made from.
+void wantTimelineLinks(Results &Found);
 /// Asks for all that `buildTimeline` needs but its own pass.
 void wantTimeline(Results &Found);
 /// `End` is the run's. The rows have about `Detail` calls in all, and as many

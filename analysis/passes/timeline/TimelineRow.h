@@ -6,15 +6,29 @@
 #ifndef INSTR_ANALYSIS_PASSES_TIMELINE_TIMELINEROW_H
 #define INSTR_ANALYSIS_PASSES_TIMELINE_TIMELINEROW_H
 
-#include "analysis/model/Trace.h"
+#include "analysis/model/Selection.h"
 
 #include <array>
 
 namespace instr {
 
 /// The first are those of `Category`.
-enum class State : uint8_t { Compute, Mpi, OpenMP, Cuda, Locks, Device, Idle };
-inline constexpr size_t StateCount = 7;
+enum class State : uint8_t {
+  Compute,
+  Mpi,
+  OpenMP,
+  Cuda,
+  Locks,
+  Io,
+  Sleep,
+  Join,
+  Device,
+  Idle
+};
+/// In that order: their keys in render/html/categories.js.
+inline constexpr const char *StateKeys[] = {"compute", "mpi", "openmp", "cuda",
+    "locks", "io", "sleep", "join", "device", "idle"};
+inline constexpr size_t StateCount = std::size(StateKeys);
 State stateOf(const Region &R);
 
 /// A call; or several, with the site of the longest.
@@ -26,7 +40,16 @@ struct Slice {
   /// Their sum, and the longest.
   Time Busy = To - From, Longest = Busy;
 
-  void absorb(const Slice &Next);
+  void absorb(const Slice &Next) {
+    To = Next.To;
+    HasOtherSites |= Next.HasOtherSites || Next.Site != Site;
+    Count += Next.Count;
+    Busy += Next.Busy;
+    if (Next.Longest > Longest) {
+      Longest = Next.Longest;
+      Site = Next.Site;
+    }
+  }
 };
 
 /// A stretch in one state, or in several.
@@ -35,21 +58,22 @@ struct Phase {
   std::array<Time, StateCount> Spent{};
 
   void absorb(const Phase &Next);
+  /// A bit for each.
+  unsigned statesPresent() const;
 };
 
 /// Lists of entries in order of time, with one budget and one grain.
 template <class Entry> class Levels {
 public:
-  void add(size_t Level, const Entry &New) {
-    if (Level >= Lists.size())
-      Lists.resize(Level + 1);
-    if (!Lists[Level].empty() && absorbs(Lists[Level].back(), New))
-      return;
-    Lists[Level].push_back(New);
-    ++Size;
-    // Once each level has one entry, nothing is left to merge.
-    while (Size > std::max(Budget, Lists.size()) && Shift < 63) [[unlikely]]
-      coarsen();
+  Levels() = default;
+  /// It starts with the coarsest grain that is no more than `Grain`.
+  explicit Levels(size_t Budget, Time Grain = 0)
+      : Budget(Budget), Shift(63 - __builtin_clzll(Grain | 1)) {}
+
+  [[gnu::always_inline]] void add(size_t Level, const Entry &New) {
+    if (Level >= Lists.size() || Lists[Level].empty() ||
+        !absorbs(Lists[Level].back(), New))
+      append(Level, New);
   }
   /// 0 while nothing has been merged.
   Time grain() const { return Shift ? Time{1} << Shift : 0; }
@@ -65,7 +89,16 @@ private:
     Last.absorb(New);
     return true;
   }
-  [[gnu::noinline]] void coarsen() {
+  [[gnu::noinline]] void append(size_t Level, Entry New) {
+    if (Level >= Lists.size())
+      Lists.resize(Level + 1);
+    Lists[Level].push_back(New);
+    ++Size;
+    // Once each level has one entry, nothing is left to merge.
+    while (Size > std::max(Budget, Lists.size()) && Shift < 63)
+      coarsen();
+  }
+  void coarsen() {
     ++Shift;
     Size = 0;
     for (std::vector<Entry> &List : Lists) {
@@ -95,6 +128,13 @@ struct TimelineRow {
   /// Calls were nested deeper than the row has room for.
   bool LacksDepth = false;
 };
+inline constexpr size_t DeepestShown = 500;
+
+/// The row of the process's `Number`th location, with its labels.
+TimelineRow emptyRow(const Process &P, uint32_t Number);
+/// A selection of threads leaves out the devices' streams.
+bool selectsRow(const Selection &Only, const Process &P, uint32_t Number);
+bool hasSeveralRows(const Trace &T);
 
 } // namespace instr
 

@@ -1,5 +1,13 @@
-// The communication matrix and the concurrency histogram.
-'use strict';
+// The communication matrix, the concurrency histogram, and memory over time.
+
+import {styleValue, utilisations} from './categories.js';
+import {numberOf, page, textOf} from './data.js';
+import {addTooltip, card, el, legend, prepareCanvas, ramp} from './dom.js';
+import {clamp, counted, formatBytes, formatSeconds, formatShare} from './format.js';
+import {watchLook} from './theme.js';
+
+/** @typedef {import('./data.js').Row} Row */
+/** @typedef {import('./data.js').ViewReport} ViewReport */
 
 /**
  * @typedef {object} Matrix Senders are rows.
@@ -48,7 +56,7 @@ function matrixOf(report) {
 }
 
 /** @param {ViewReport} report */
-function matrixCard(report) {
+export function matrixCard(report) {
   const matrix = matrixOf(report), size = matrix.labels.length,
         canvas = el('canvas');
   const cell = clamp(Math.floor(400 / size), 3, 56), margin = 48,
@@ -80,8 +88,7 @@ function matrixCard(report) {
     pen.rotate(-Math.PI / 2);
     pen.fillText('sender', -margin - size * cell / 2, 8);
   };
-  paint();
-  addEventListener('themechange', paint);
+  watchLook(canvas, paint);
   addTooltip(canvas, event => {
     const to = Math.floor((event.offsetX - margin) / cell),
           from = Math.floor((event.offsetY - margin) / cell);
@@ -92,19 +99,14 @@ function matrixCard(report) {
         ] :
         [];
   });
-  const ramp = el('div', 'ramp');
-  ramp.style.background =
-      'linear-gradient(to right, var(--chosen), var(--accent))';
   return card(
       'Bytes sent between ranks', [],
       el('div', 'matrix', canvas,
-         el('div', 'dim', ramp,
-            el('div', 'bar-of-tools', el('span', 'grow', 'few'),
-               matrix.most))));
+         ramp(['chosen', 'accent'], ['few', matrix.most])));
 }
 
 /** @param {Row[]} rows */
-function histogramCard(rows) {
+export function histogramCard(rows) {
   const tallest = Math.max(...rows.map(row => numberOf(row, 'share')));
   const bars = rows.map(row => {
     const bar = el('i'), share = numberOf(row, 'share'),
@@ -124,6 +126,63 @@ function histogramCard(rows) {
   });
   return card(
       'Share of the time, by the number of threads running',
-      [legend(utilisations.map(key => ({key, title: key})))],
+      [legend(utilisations)],
       el('div', 'histogram', ...bars));
+}
+
+/**
+ * A line for each process. That with the highest peak stands out.
+ * @param {Row[]} rows With a rank, a time and a size; each rank's in order.
+ */
+export function residentCard(rows) {
+  const height = 200, left = 70, top = 10, bottom = 24, canvas = el('canvas');
+  const points = rows.map(row => ({
+                            rank: numberOf(row, 'rank'),
+                            time: numberOf(row, 'time_s'),
+                            bytes: numberOf(row, 'rss_bytes')
+                          }));
+  const peak = points.reduce((a, b) => b.bytes > a.bytes ? b : a);
+  const end = points.reduce((a, b) => Math.max(a, b.time), 1e-9);
+  const holder = el('div', 'chart', canvas);
+  const xOf = (/** @type {number} */ time) =>
+      left + time / end * (holder.clientWidth - left - 30);
+  const yOf = (/** @type {number} */ bytes) =>
+      top + (1 - bytes / (peak.bytes || 1)) * (height - top - bottom);
+  watchLook(holder, () => {
+    const pen = prepareCanvas(canvas, holder.clientWidth, height);
+    for (const share of [0, 0.25, 0.5, 0.75, 1]) {
+      pen.fillStyle = styleValue('line');
+      pen.fillRect(left, yOf(share * peak.bytes), xOf(end) - left, 1);
+      pen.fillStyle = styleValue('dim');
+      pen.textAlign = 'right';
+      pen.fillText(
+          formatBytes(share * peak.bytes), left - 6, yOf(share * peak.bytes));
+      pen.textAlign = 'center';
+      pen.fillText(formatSeconds(share * end), xOf(share * end), height - 10);
+    }
+    for (const isHighest of [false, true]) {
+      pen.strokeStyle = styleValue(isHighest ? 'accent' : 'sleep');
+      pen.lineWidth = isHighest ? 2 : 1;
+      pen.beginPath();
+      points.forEach(({rank, time, bytes}, at) => {
+        if ((rank === peak.rank) !== isHighest) return;
+        if (rank !== points[at - 1]?.rank) pen.moveTo(xOf(time), yOf(bytes));
+        pen.lineTo(xOf(time), yOf(bytes));
+      });
+      pen.stroke();
+    }
+  });
+  addTooltip(canvas, event => {
+    const distance = (/** @type {typeof peak} */ {time, bytes}) =>
+        Math.hypot(xOf(time) - event.offsetX, yOf(bytes) - event.offsetY);
+    const near = points.reduce((a, b) => distance(b) < distance(a) ? b : a);
+    return [
+      `${page.rankWord} ${near.rank}`,
+      `${formatBytes(near.bytes)} at ${formatSeconds(near.time)}`
+    ];
+  });
+  return card(
+      'Resident memory of each process',
+      [el('span', 'dim', `${page.rankWord} ${peak.rank} has the most, ${formatBytes(peak.bytes)}`)],
+      holder);
 }

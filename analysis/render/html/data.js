@@ -1,5 +1,4 @@
 // Reads the reports that HtmlData.cpp has put into the page.
-'use strict';
 
 /**
  * @typedef {null|boolean|number|string|string[]|number[]} Cell
@@ -20,57 +19,60 @@
  *            matrix: {labels: string[], values: number[]}}} ReportHead
  * @typedef {ReportHead & {variant: string, tables: Table[]}} ViewReport
  *
- * @typedef {object} RawTimeline Its texts are numbers in `texts`.
- * @property {number} from
- * @property {number} to
- * @property {string} rankWord
- * @property {Object<string, number>} hosts By rank.
- * @property {number[][]} sites Name, file, line and state.
- * @property {[number, number, number, string, string, string][]} rows Rank,
- *     label, name, states, calls and critical path.
- * @property {string} arrows
- * @property {string[]} losses
+ * @typedef {(string|string[])[]} RawTexts A text, or a name's short form and
+ *     its whole. All else refers to them by number.
  *
  * @typedef {object} RawPage
  * @property {string} version
+ * @property {string} command
  * @property {string} start
+ * @property {boolean} isServed By `instr view`.
+ * @property {boolean} isPending Its reports are not ready yet.
+ * @property {string} rankWord
+ * @property {Object<string, number>} hosts By rank.
  * @property {string} selected
  * @property {number} started In milliseconds since 1970.
  * @property {string[]} notes
- * @property {(string|string[])[]} texts
+ * @property {RawTexts} texts
  * @property {(ReportHead & {variant: number,
  *             tables: (TableHead & {rows: Cell[][]})[]})[]} reports
  * @property {{file: number, lines: Object<string, string>}[]} sources
  * @property {number[][]} states Names that are not computing, and what instead.
- * @property {RawTimeline} timeline
+ * @property {string[]} stateKeys The category of each of the timeline's states.
+ * @property {number[]} runtimes The names of runtimes' and the system's functions.
+ * @property {import('./timeline/decode.js').RawTimeline} timeline
  */
 
-/** @param {string} id */
-function byId(id) {
-  return /** @type {HTMLElement} */ (document.getElementById(id));
-}
-
 /** @type {RawPage} */
-const page = JSON.parse(byId('data').textContent || '');
-const texts = page.texts.map(text => typeof text === 'string' ? text : text[1]);
+export const page =
+    JSON.parse(document.getElementById('data')?.textContent || '');
+
 /** @type {Map<string, string>} */
 const shortNames = new Map();
-for (const text of page.texts)
-  if (typeof text !== 'string') shortNames.set(text[1], text[0]);
 
-/** In the order of `State` in TimelineRow.h; each key names a colour too. */
-const states = [
-  {key: 'compute', title: 'Compute'},
-  {key: 'mpi', title: 'MPI'},
-  {key: 'openmp', title: 'OpenMP waits'},
-  {key: 'cuda', title: 'CUDA calls'},
-  {key: 'locks', title: 'Locks and waits'},
-  {key: 'device', title: 'Device work'},
-  {key: 'idle', title: 'Idle'},
-];
-const utilisations = ['idle', 'poor', 'ok', 'ideal', 'over'];
-const stateByName = new Map(page.states.map(([name, is]) => [texts[name], is]));
-const sources =
+/** @param {RawTexts} raw */
+export function decodeTexts(raw) {
+  for (const text of raw)
+    if (typeof text !== 'string') shortNames.set(text[1], text[0]);
+  return raw.map(text => typeof text === 'string' ? text : text[1]);
+}
+
+/** @param {string} name */
+export function shortName(name) {
+  return shortNames.get(name) || name;
+}
+
+export const texts = decodeTexts(page.texts);
+export const runtimeFunctions = new Set(page.runtimes.map(name => texts[name]));
+const categoryByName = new Map(
+    page.states.map(([name, state]) => [texts[name], page.stateKeys[state]]));
+
+/** @param {string} name That of a region. */
+export function categoryOf(name) {
+  return categoryByName.get(name) || 'compute';
+}
+
+export const sources =
     new Map(page.sources.map(each => [texts[each.file], each.lines]));
 
 /** @param {Cell} cell @returns {Cell} */
@@ -85,7 +87,7 @@ function decodeCell(cell) {
  * @param {Row|null} parent
  * @returns {Row}
  */
-function makeRow(columns, cells, parent = null) {
+export function makeRow(columns, cells, parent = null) {
   const depth = parent ? parent.depth + 1 : 0;
   const row = {
     columns,
@@ -118,7 +120,7 @@ function decodeTable(raw) {
 }
 
 /** @type {ViewReport[]} */
-const reports = page.reports.map(
+export const reports = page.reports.map(
     raw => ({
       ...raw,
       variant: texts[raw.variant],
@@ -128,39 +130,55 @@ const reports = page.reports.map(
     }));
 
 /** @param {string} view @param {string} variant */
-function findReport(view, variant = '') {
+export function findReport(view, variant = '') {
   return reports.find(
       each => each.view === view && (!variant || each.variant === variant));
 }
 
+/** @param {ViewReport|undefined} report @param {string} key */
+export function tableOf(report, key) {
+  return report?.tables.find(table => table.key === key);
+}
+
+/** @param {ViewReport|undefined} report @param {string} key */
+export function rowsOf(report, key = 'rows') {
+  return tableOf(report, key)?.rows || [];
+}
+
+/** @param {ViewReport|undefined} report @param {string} key @returns {Cell} */
+export function factOf(report, key) {
+  return report?.facts.find(fact => fact.as.key === key)?.value ?? null;
+}
+
 /**
- * Those of the view's first table.
- * @param {string} view
- * @param {string} variant
+ * From the node up to its root.
+ * @template {{parent: N|null}} N
+ * @param {N} node
  */
-function rowsOf(view, variant = '') {
-  const report = findReport(view, variant);
-  return report ? report.tables[0].rows : [];
+export function ancestryOf(node) {
+  const nodes = [node];
+  for (let up = node.parent; up; up = up.parent) nodes.push(up);
+  return nodes;
 }
 
 /** @param {Row} row @param {string} key @returns {Cell} */
-function cellOf(row, key) {
+export function cellOf(row, key) {
   const at = row.columns.findIndex(column => column.key === key);
   return at < 0 ? null : row.cells[at];
 }
 
 /** @param {Row} row @param {string} key */
-function textOf(row, key) {
+export function textOf(row, key) {
   return String(cellOf(row, key) || '');
 }
 
 /** @param {Row} row @param {string} key */
-function numberOf(row, key) {
+export function numberOf(row, key) {
   return Number(cellOf(row, key));
 }
 
 /** @param {Row} row @param {string} key */
-function listOf(row, key) {
+export function listOf(row, key) {
   const cell = cellOf(row, key);
   return Array.isArray(cell) ? cell.map(String) : [];
 }

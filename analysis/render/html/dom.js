@@ -1,8 +1,16 @@
 // The page's small parts. All text enters the page through `el`, as text nodes,
 // so that nothing from the trace is ever parsed as markup.
-'use strict';
+
+import {styleValue, titleOf} from './categories.js';
+import {clamp, typeset} from './format.js';
+import {addressOf, state, update, watch} from './state.js';
 
 /** @typedef {Node|string|null|false} Child */
+
+/** @param {string} id */
+export function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
 
 /**
  * @template {keyof HTMLElementTagNameMap} K
@@ -11,14 +19,14 @@
  * @param {Child[]} children
  * @returns {HTMLElementTagNameMap[K]}
  */
-function el(tag, classes = '', ...children) {
+export function el(tag, classes = '', ...children) {
   const element = document.createElement(tag);
   if (classes) element.className = classes;
   return fill(element, ...children);
 }
 
 /** @template {HTMLElement} E @param {E} element @param {Child[]} children */
-function fill(element, ...children) {
+export function fill(element, ...children) {
   element.textContent = '';
   for (const child of children)
     if (child) element.append(child);
@@ -26,7 +34,7 @@ function fill(element, ...children) {
 }
 
 /** @param {string} text @param {() => void} act @param {string} help */
-function button(text, act, help = '') {
+export function button(text, act, help = '') {
   const element = el('button', '', text);
   element.type = 'button';
   element.title = help;
@@ -34,34 +42,74 @@ function button(text, act, help = '') {
   return element;
 }
 
-/** @param {string} text @param {string} section @param {() => void} then */
-function link(text, section, then = () => {}) {
+/** @param {string} text @param {import('./state.js').Changes} changes */
+export function link(text, changes) {
   const element = el('a', '', text);
-  element.href = `#${section}`;
+  // The rest of the state may have changed by the time that it is copied.
+  const refresh = () => element.href = addressOf(changes);
+  refresh();
+  element.onfocus = element.onpointerenter = refresh;
   element.onclick = event => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    openSection(section);
-    then();
+    update(changes);
   };
   return element;
 }
 
-/** @param {string} prompt @param {(lowerCase: string) => void} act */
-function searchBox(prompt, act) {
-  const input = el('input');
+// Each of these controls shows and sets one key of the state.
+
+/**
+ * @param {string} prompt
+ * @param {'search'|'ranks'} key
+ * @param {import('./state.js').Changes} alsoChanges
+ */
+export function textBox(prompt, key = 'search', alsoChanges = {}) {
+  const input = el('input', key);
   input.type = 'search';
-  input.placeholder = input.ariaLabel = prompt;
-  input.oninput = () => act(input.value.toLowerCase());
+  input.placeholder = prompt;
+  input.setAttribute('aria-label', prompt);
+  input.oninput = () => update({[key]: input.value, ...alsoChanges}, 'gesture');
+  watch([key], () => {
+    if (input.value !== state[key]) input.value = state[key];
+  });
   return input;
 }
 
-/** @param {(isOn: boolean) => void} act @param {Child[]} label */
-function checkBox(act, ...label) {
+/**
+ * @param {import('./state.js').Key} key
+ * @param {() => boolean} isOn
+ * @param {(isOn: boolean) => import('./state.js').Changes} changesFor
+ * @param {Child[]} label
+ */
+export function checkBox(key, isOn, changesFor, ...label) {
   const input = el('input');
   input.type = 'checkbox';
-  input.checked = true;
-  input.onchange = () => act(input.checked);
+  input.onchange = () => update(changesFor(input.checked));
+  watch([key], () => input.checked = isOn());
   return el('label', '', input, ...label);
+}
+
+/** @param {'arrows'|'path'} key @param {Child[]} label */
+export function toggle(key, ...label) {
+  return checkBox(key, () => state[key], isOn => ({[key]: isOn}), ...label);
+}
+
+/**
+ * @param {string} name
+ * @param {'calls'|'order'|'grouping'} key
+ * @param {Object<string, string>} choices Their texts, by value.
+ * @param {import('./state.js').Changes} alsoChanges
+ */
+export function chooser(name, key, choices, alsoChanges = {}) {
+  const values = Object.keys(choices);
+  const select = menu(
+      name, Object.values(choices),
+      at => update({[key]: values[at], ...alsoChanges}));
+  watch(
+      [key],
+      () => select.selectedIndex = Math.max(values.indexOf(state[key]), 0));
+  return select;
 }
 
 /**
@@ -69,40 +117,52 @@ function checkBox(act, ...label) {
  * @param {string[]} choices
  * @param {(at: number) => void} act
  */
-function chooser(name, choices, act) {
+export function menu(name, choices, act) {
   const select =
       el('select', '', ...choices.map(text => el('option', '', text)));
-  select.ariaLabel = name;
+  select.setAttribute('aria-label', name);
   select.onchange = () => act(select.selectedIndex);
   return select;
 }
 
-/** @param {string} colour The name of one in page.css. */
-function swatch(colour) {
+/** @param {string} category */
+export function swatch(category) {
   const element = el('span', 'swatch');
-  element.style.background = `var(--${colour})`;
+  element.style.background = `var(--${category})`;
   return element;
 }
 
-/** @param {{key: string, title: string}[]} entries */
-function legend(entries) {
+/** @param {string[]} categories */
+export function legend(categories) {
   return el(
       'span', 'legend',
-      ...entries.map(each => el('span', '', swatch(each.key), each.title)));
+      ...categories.map(key => el('span', '', swatch(key), titleOf(key))));
+}
+
+/**
+ * The legend of a scale of colours.
+ * @param {string[]} colours At its ends.
+ * @param {string[]} labels Likewise.
+ */
+export function ramp(colours, labels) {
+  const bar = el('span', 'ramp');
+  bar.style.background =
+      `linear-gradient(to right, var(--${colours[0]}), var(--${colours[1]}))`;
+  return el('span', 'legend', el('span', '', labels[0]), bar, el('span', '', labels[1]));
 }
 
 /** @param {number[]} shares @param {string[]} colours */
-function meter(shares, colours) {
+export function meter(shares, colours) {
   return el('div', 'meter', ...shares.map((share, at) => {
     const part = el('i');
     part.style.width = `${100 * clamp(share, 0, 1)}%`;
-    part.style.background = `var(--${colours[at]})`;
+    part.style.background = `var(--${colours[at]}, var(--unknown))`;
     return part;
   }));
 }
 
 /** @param {string} title @param {Child[]} tools @param {Child[]} content */
-function card(title, tools, ...content) {
+export function card(title, tools, ...content) {
   return el(
       'div', 'card',
       el('div', 'bar-of-tools', el('h3', 'grow', title), ...tools), ...content);
@@ -114,17 +174,22 @@ function card(title, tools, ...content) {
  */
 function withCode(text) {
   return text.split('`').map(
-      (part, at) => at % 2 ? el('code', '', part) : part);
+      (part, at) => at % 2 ? el('code', '', part) : typeset(part));
+}
+
+/** @param {string} text */
+export function warning(text) {
+  return text !== '' && el('p', 'warning', ...withCode(text));
 }
 
 /** @param {string[]} notes */
-function notesList(notes) {
+export function notesList(notes) {
   const item = (/** @type {string} */ note) => el('li', '', ...withCode(note));
   return notes.length > 0 && el('ul', 'notes', ...notes.map(item));
 }
 
 /** @param {string} title @param {string} value @param {string} more */
-function factCard(title, value, more = '') {
+export function factCard(title, value, more = '') {
   return el(
       'div', 'card fact', el('span', 'dim', title), el('b', '', value),
       more && el('span', 'dim', more));
@@ -134,7 +199,7 @@ function factCard(title, value, more = '') {
  * @param {MouseEvent} at
  * @param {Child[]} lines The first is the title; none hides it.
  */
-function showTooltip(at, lines) {
+export function showTooltip(at, lines) {
   const tip = byId('tooltip');
   tip.hidden = !lines.length;
   fill(
@@ -151,7 +216,7 @@ function showTooltip(at, lines) {
       `${below ? at.clientY + gap : at.clientY - gap - tip.offsetHeight}px`;
 }
 
-function hideTooltip() {
+export function hideTooltip() {
   byId('tooltip').hidden = true;
 }
 
@@ -159,19 +224,9 @@ function hideTooltip() {
  * @param {HTMLElement} element
  * @param {(at: MouseEvent) => Child[]} describe
  */
-function addTooltip(element, describe) {
+export function addTooltip(element, describe) {
   element.onmousemove = event => showTooltip(event, describe(event));
   element.onmouseleave = hideTooltip;
-}
-
-/**
- * For canvases, which cannot use variables.
- * @param {string} name
- */
-function styleValue(name) {
-  return getComputedStyle(document.documentElement)
-      .getPropertyValue(`--${name}`)
-      .trim();
 }
 
 /**
@@ -180,7 +235,7 @@ function styleValue(name) {
  * @param {number} width
  * @param {number} height
  */
-function prepareCanvas(canvas, width, height) {
+export function prepareCanvas(canvas, width, height) {
   canvas.width = Math.round(width * devicePixelRatio);
   canvas.height = Math.round(height * devicePixelRatio);
   canvas.style.width = `${width}px`;
@@ -190,19 +245,4 @@ function prepareCanvas(canvas, width, height) {
   pen.font = `11px ${styleValue('sans')}`;
   pen.textBaseline = 'middle';
   return pen;
-}
-
-/**
- * A category's colour, lighter for some names, so that neighbours stand apart.
- * @param {string} name
- * @param {number} state
- */
-function tintFor(name, state) {
-  let hash = 0;
-  for (const letter of name) hash = (hash * 31 + letter.charCodeAt(0)) % 1009;
-  const base = parseInt(styleValue(states[state].key).slice(1), 16);
-  const white = 0.15 + 0.09 * (hash % 5);
-  const parts = [16, 8, 0].map(
-      shift => Math.round((base >> shift & 255) * (1 - white) + 255 * white));
-  return `rgb(${parts.join()})`;
 }

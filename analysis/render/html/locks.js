@@ -1,8 +1,18 @@
 // Locks and waits: the view's table for each grouping, filtered by utilisation.
-'use strict';
 
-/** @type {Column[]} */
-const lockColumns = [
+import {utilisations} from './categories.js';
+import {listOf, makeRow, numberOf, reports, shortName, textOf} from './data.js';
+import {checkBox, chooser, el, fill, notesList, swatch} from './dom.js';
+import {formatSeconds, sum} from './format.js';
+import {oneStack, parseFrame} from './stacks.js';
+import {state, watch} from './state.js';
+import {TableView} from './table.js';
+
+/** @typedef {import('./data.js').Row} Row */
+/** @typedef {import('./stacks.js').Detail} Detail */
+
+/** Those without a title are for findings to know their rows by. */
+const columns = [
   ['name', 'waits, and their callers', 'name'],
   ['type', 'type', 'text'],
   ['wait_s', 'waiting', 'seconds'],
@@ -10,130 +20,129 @@ const lockColumns = [
   ['count', 'waits', 'count'],
   ['holder', 'held by', 'text'],
   ['creator', 'created in', 'text'],
+  ['function', '', 'text'],
+  ['file', '', 'text'],
+  ['line', '', 'number'],
 ].map(([key, title, unit]) => ({key, title, unit, spare: 0}));
 
-/**
- * @param {string} text Such as `solve at heat.c:31`.
- * @returns {StackFrame}
- */
-function parseFrame(text) {
-  const parts = /^(.*) at (.*):(\d+)$/.exec(shortName(text)) ||
-      /^(.*) at (.*):(\d+)$/.exec(text);
-  if (!parts) return frameNamed(text);
-  const line = Number(parts[3]);
-  const found = [...sources].find(
-      ([file, lines]) => baseName(file) === parts[2] && line in lines);
-  return {name: parts[1], file: found ? found[0] : parts[2], line};
+/** @type {WeakMap<Row, () => Detail[]>} */
+const detailsByRow = new WeakMap();
+
+function wantedUses() {
+  return utilisations.filter(use => !state.without.split('_').includes(use));
 }
 
 /**
- * @param {ViewReport} report
- * @param {boolean[]} wanted By class of utilisation.
- * @param {Map<Row, () => Stack[]>} stacks Gets an entry for each new row.
- * @returns {Table}
+ * By class of utilisation; 0 for those that are left out.
+ * @param {Row} row
  */
-function lockTable(report, wanted, stacks) {
-  const [groups, callers, text] = report.tables;
+function timesOf(row) {
+  const wanted = wantedUses();
+  return utilisations.map(
+      use => wanted.includes(use) ? numberOf(row, `${use}_s`) : 0);
+}
+
+/** @param {Row} path One of the view's callers. @returns {Detail} */
+function bothSides(path) {
+  const waiter = listOf(path, 'frames').map(parseFrame),
+        holder = listOf(path, 'holder_frames').map(parseFrame);
+  const label =
+      `waited ${formatSeconds(sum(timesOf(path)))} in ${waiter[0].name}`;
+  if (!holder.length) return oneStack(label, waiter);
+  return {
+    label,
+    stacks: [{title: 'Waiter', frames: waiter}, {title: 'Holder', frames: holder}]
+  };
+}
+
+/** @param {Row} group */
+function creationOf(group) {
+  const name = textOf(group, 'created_in'), file = textOf(group, 'created_file'),
+        line = numberOf(group, 'created_line');
+  return name ? [oneStack('where it was created', [{name, file, line}])] : [];
+}
+
+/**
+ * @param {import('./data.js').ViewReport} report
+ * @returns {import('./data.js').Table}
+ */
+function lockTable(report) {
+  const [groups, callers, text] = report.tables, wanted = wantedUses();
   const labels = text.rows.filter(row => !row.parent);
-  const timesOf = (/** @type {Row} */ row) =>
-      utilisations.map((use, at) => wanted[at] ? numberOf(row, `${use}_s`) : 0);
   const longest = Math.max(...groups.rows.map(row => sum(timesOf(row))));
   const timeCells = (/** @type {Row} */ row) =>
       [sum(timesOf(row)), timesOf(row).map(time => time / longest)];
-  const stackOf = (/** @type {Row} */ path) => ({
-    label: `waited ${formatSeconds(sum(timesOf(path)))} in ${
-        parseFrame(listOf(path, 'frames')[0]).name}`,
-    frames: listOf(path, 'frames').map(parseFrame),
-  });
   /** @type {Row[][]} */
   const pathsByGroup = groups.rows.map(() => []);
   for (const path of callers.rows)
     if (sum(timesOf(path)) && listOf(path, 'frames').length)
       pathsByGroup[numberOf(path, 'row')].push(path);
-  /** @type {Row[]} */
-  const rows = [];
-  groups.rows.forEach((group, at) => {
-    if (!sum(timesOf(group))) return;
-    const [label, type, ...rest] = labels[at].cells, paths = pathsByGroup[at];
-    const count = sum(utilisations.map(
-        (use, which) => wanted[which] ? numberOf(group, `${use}_count`) : 0));
+
+  /** @param {Row} path @param {Row} parent */
+  const callerRow = (path, parent) => {
+    const frames = listOf(path, 'frames'), [holder] = listOf(path, 'holder_frames');
+    const {name, file, line} = parseFrame(frames[0]);
+    // A path's waits are not counted by class.
+    const count =
+        wanted.length === utilisations.length ? numberOf(path, 'count') : null;
     const row = makeRow(
-        lockColumns,
-        [label, type, ...timeCells(group), count, ...rest.slice(-2)]);
-    const creator = {
-      name: textOf(group, 'created_in'),
-      file: textOf(group, 'created_file'),
-      line: numberOf(group, 'created_line')
-    };
-    stacks.set(
-        row,
-        () =>
-            [...paths.map(stackOf),
-             ...type && creator.name ?
-                 [{label: 'where it was created', frames: [creator]}] :
-                 []]);
-    rows.push(row);
-    for (const path of paths) {
-      // A path's waits are not counted by class.
-      const waits = wanted.every(Boolean) ? numberOf(path, 'count') : null;
-      const child = makeRow(
-          lockColumns,
-          [
-            listOf(path, 'frames').slice(0, 3).map(shortName).join(' ← '), '',
-            ...timeCells(path), waits, '', ''
-          ],
-          row);
-      stacks.set(child, () => [stackOf(path)]);
-      rows.push(child);
-    }
-  });
-  return {
-    key: '',
-    title: 'Worst use of the CPUs first',
-    inText: true,
-    columns: lockColumns,
-    rows
+        columns,
+        [
+          frames.slice(0, 3).map(shortName).join(' ← '), '', ...timeCells(path),
+          count, holder || '', '', name, file, line
+        ],
+        parent);
+    detailsByRow.set(row, () => [bothSides(path)]);
+    return row;
   };
+  const rows = groups.rows.flatMap((group, at) => {
+    if (!sum(timesOf(group))) return [];
+    const [label, type, ...rest] = labels[at].cells, paths = pathsByGroup[at];
+    const count = sum(wanted.map(use => numberOf(group, `${use}_count`)));
+    const row = makeRow(
+        columns,
+        [label, type, ...timeCells(group), count, ...rest.slice(-2), '', '', 0]);
+    detailsByRow.set(
+        row, () => [...paths.map(bothSides), ...type ? creationOf(group) : []]);
+    return [row, ...paths.map(path => callerRow(path, row))];
+  });
+  const title = 'Worst use of the CPUs first';
+  return {key: '', title, inText: true, columns, rows};
 }
 
-/** @type {TableView|null} */
-let locksView = null;
-
-/** The worst that has a holder: the others are no contention. */
-function selectWorstLock() {
-  const row =
-      locksView && locksView.table.rows.find(each => textOf(each, 'holder'));
-  if (locksView && row) locksView.select(row);
+/** @param {string} use */
+function filterOf(use) {
+  const changesFor = (/** @type {boolean} */ isOn) => ({
+    row: '',
+    without: utilisations
+                 .filter(
+                     each => each === use ? !isOn : !wantedUses().includes(each))
+                 .join('_')
+  });
+  return checkBox(
+      'without', () => wantedUses().includes(use), changesFor, swatch(use), use);
 }
 
-/** @returns {Child[]} */
-function buildLocks() {
+/** @returns {import('./dom.js').Child[]} */
+export function buildLocks() {
   const variants = reports.filter(report => report.view === 'locks');
-  const wanted = utilisations.map(() => true), notes = el('div');
-  /** @type {Map<Row, () => Stack[]>} */
-  const stacks = new Map();
-  let report = variants[0];
-  const update = () => {
-    stacks.clear();
-    hideDetails();
-    view.setTable(lockTable(report, wanted, stacks));
-    fill(notes, notesList(report.notes));
-  };
-  const grouping =
-      chooser('Group by', variants.map(each => `By ${each.variant}`), at => {
-        report = variants[at];
-        update();
-      });
-  const filters = utilisations.map((use, at) => checkBox(isOn => {
-                                     wanted[at] = isOn;
-                                     update();
-                                   }, swatch(use), use));
-  const view = locksView = new TableView(lockTable(report, wanted, stacks), {
-    tools: [...filters, grouping],
-    isSearchable: true,
-    startsOpen: row => row.children.length <= 3,
-    stacksOf: row => (stacks.get(row) || (() => []))(),
+  const chosen = () =>
+      variants.find(each => each.variant === state.grouping) || variants[0];
+  const notes = el('div');
+  // Before the table's own watchers, which look for the selected row in it.
+  watch(['grouping', 'without'], () => {
+    view.setTable(lockTable(chosen()));
+    fill(notes, notesList(chosen().notes));
   });
-  update();
+  const groupings = Object.fromEntries(
+      variants.map(({variant}) => [variant, `By ${variant}`]));
+  const view = new TableView(lockTable(chosen()), {
+    tools: [
+      ...utilisations.map(filterOf),
+      chooser('Group by', 'grouping', groupings, {row: ''})
+    ],
+    startsOpen: row => row.children.length <= 3,
+    detailsOf: row => detailsByRow.get(row)?.() || [],
+  });
   return [view.element, notes];
 }

@@ -1,74 +1,79 @@
-// Starts the page: its header, its menu and its theme. A section is built when
-// it is first opened.
-'use strict';
+// Starts the page: its header, its menu, and the section that the state names.
 
-/** @param {string} id */
-function openSection(id) {
-  const section = sections.find(each => each.id === id) || sections[0];
-  const main = /** @type {HTMLElement} */ (document.querySelector('main'));
-  let element = document.getElementById(section.id);
-  if (element && !element.hidden) return;
-  hideDetails();
+import {page} from './data.js';
+import {clearSelection, showDetails} from './details.js';
+import {byId, el, fill, hideTooltip, link, textBox} from './dom.js';
+import {currentFinding, findingCard, markEvidence, waitsCard} from './findings.js';
+import {counted} from './format.js';
+import {sections} from './sections.js';
+import {awaitReports} from './server.js';
+import {opening, replaceSection, state, update, watchAlways} from './state.js';
+import {followTheme, isDark} from './theme.js';
+
+const main = /** @type {HTMLElement} */ (document.querySelector('main'));
+const menu = /** @type {HTMLElement} */ (document.querySelector('nav'));
+
+/** @type {Map<string, HTMLElement>} */
+const menuItems = new Map();
+
+function currentSection() {
+  const id =
+      state.section || (page.start === 'source' ? 'hotspots' : page.start);
+  return sections.find(each => each.id === id) || sections[0];
+}
+
+function showSection() {
+  const {id, title, about, build} = currentSection(), finding = currentFinding();
+  showDetails([]);
   hideTooltip();
-  for (const other of main.querySelectorAll('section'))
-    other.hidden = other !== element;
-  if (!element) {
-    element =
+  replaceSection(() => {
+    const element =
         el('section', '',
-           el('div', 'heading', el('h1', '', section.title),
-              el('span', 'dim', section.about)),
-           ...section.build());
-    element.id = section.id;
-    main.append(element);
-  }
-  for (const item of document.querySelectorAll('nav a'))
-    item.setAttribute(
-        'aria-current', String(item.getAttribute('href') === `#${section.id}`));
-  if (location.hash !== `#${section.id}`)
-    history[location.hash ? 'pushState' : 'replaceState'](
-        null, '', `#${section.id}`);
-  main.scrollTop = 0;
+           el('div', 'heading', el('h1', '', title),
+              el('span', 'dim grow', about),
+              id !== 'summary' && textBox('Search')),
+           !!finding && findingCard(finding, sections),
+           !!finding && id === 'waitstates' && waitsCard(finding), ...build());
+    element.id = id;
+    fill(main, element).scrollTop = 0;
+  });
+  if (finding) markEvidence(finding);
+  for (const [each, item] of menuItems)
+    item.setAttribute('aria-current', String(each === id));
 }
 
-/** @param {boolean} isDark */
-function setTheme(isDark) {
-  document.documentElement.dataset.theme = isDark ? 'dark' : 'light';
-  fill(byId('theme'), isDark ? 'Light' : 'Dark').onclick = () =>
-      setTheme(!isDark);
-  dispatchEvent(new Event('themechange'));
-}
-
-function buildFrame() {
-  const fact = reports[0].facts.find(each => each.as.key === 'command');
-  const command = fact ? String(fact.value) : '';
-  document.title = command ? `${command} – instr` : 'instr';
-  fill(byId('command'), command).title = command;
+function buildHeader() {
+  document.title = page.command ? `${page.command} – instr` : 'instr';
+  fill(byId('command'), page.command).title = page.command;
   const count = page.notes.length;
-  const notes = link(
-      `${counted(count, 'note')} on this trace`, 'summary',
-      () => byId('notes').scrollIntoView());
+  const notes =
+      link(`${counted(count, 'note')} on this trace`, opening('summary'));
+  notes.addEventListener('click', () => byId('notes')?.scrollIntoView());
   notes.className = 'badge';
   notes.title = page.notes.join('\n');
   fill(
       byId('badges'), page.selected && el('code', 'badge', page.selected),
-      count > 0 && notes);
-  const menu = /** @type {HTMLElement} */ (document.querySelector('nav'));
-  sections.forEach((section, at) => {
-    if (at && section.group !== sections[at - 1].group)
-      menu.append(el('h2', '', section.group));
-    menu.append(link(section.title, section.id));
+      count > 0 && notes, page.isPending && awaitReports());
+  byId('theme').onclick = () => update({theme: isDark() ? 'light' : 'dark'});
+}
+
+function buildMenu() {
+  sections.forEach(({id, group, title}, at) => {
+    if (at && group !== sections[at - 1].group) menu.append(el('h2', '', group));
+    menuItems.set(id, menu.appendChild(link(title, opening(id))));
   });
   menu.append(el('p', 'dim', `instr ${page.version}`));
 }
 
-const prefersDark = matchMedia('(prefers-color-scheme: dark)');
-prefersDark.onchange = () => setTheme(prefersDark.matches);
-setTheme(prefersDark.matches);
-buildFrame();
-addEventListener('popstate', () => openSection(location.hash.slice(1)));
+followTheme(() => fill(byId('theme'), isDark() ? 'Light' : 'Dark'));
+buildHeader();
+buildMenu();
 addEventListener('keydown', event => {
-  if (event.key === 'Escape') hideDetails();
+  if (event.key === 'Escape') clearSelection();
 });
-openSection(
-    location.hash.slice(1) ||
-    (page.start === 'source' ? 'hotspots' : page.start));
+if (sections.length) {
+  // The reports of a served page must not take the reader off its timeline.
+  if (!state.section) update({section: currentSection().id}, 'aside');
+  watchAlways(['section', 'finding'], showSection);
+  showSection();
+}

@@ -1,94 +1,83 @@
 // The summary: the run's figures, the findings with links to their evidence,
 // and where the time went.
-'use strict';
 
-/**
- * The view's first row that has the finding's position.
- * @param {Row} finding
- * @param {string} view
- */
-function evidenceIn(finding, view) {
-  const keys =
-      view === 'waitstates' ? ['file', 'line', 'kind'] : ['file', 'line'];
-  return rowsOf(view).find(
-      row => keys.every(key => cellOf(row, key) === cellOf(finding, key)));
-}
+import {endingCard} from './crash.js';
+import {findReport, numberOf, page, rowsOf, tableOf, textOf} from './data.js';
+import {card, el, factCard, link, meter, notesList, warning} from './dom.js';
+import {findingItem, findings} from './findings.js';
+import {formatCell, formatShare} from './format.js';
+import {baseOfHotspots} from './report.js';
+import {opening} from './state.js';
+import {TableView} from './table.js';
 
-/** @param {Row} finding @param {string} view */
-function selectEvidence(finding, view) {
-  const row = evidenceIn(finding, view), table = row && viewOfRow.get(row);
-  if (row && table)
-    table.select(row);
-  else if (view === 'locks')
-    selectWorstLock();
-}
+/** @typedef {import('./data.js').Row} Row */
 
-/** @param {Row} finding */
-function findingItem(finding) {
-  const views =
-      new Set(['waitstates', textOf(finding, 'command').split(' ')[2]]);
-  const links = sections.filter(section => views.has(section.id))
-                    .map(
-                        section => link(
-                            section.title, section.id,
-                            () => selectEvidence(finding, section.id)));
-  const wait = evidenceIn(finding, 'waitstates');
-  if (wait && page.timeline.rows.length)
-    links.push(link(
-        'Timeline', 'timeline',
-        () => timelineSection &&
-            timelineSection.reveal(
-                {...frameOf(wait), name: textOf(wait, 'call')})));
-  return el(
-      'li', '', el('p', '', `${textOf(finding, 'text')}.`),
-      el('div', 'bar-of-tools',
-         el('span', 'dim',
-            `Fixing it could save about ${
-                formatSeconds(numberOf(finding, 'saving_s'))}. Evidence:`),
-         ...links));
+/** With the digits that the efficiency's own section has. */
+function efficiencyCard() {
+  const [parallel, balance, communication] =
+      rowsOf(findReport('efficiency'))
+          .map(row => formatShare(numberOf(row, 'value')));
+  return !!communication &&
+      factCard(
+             'Efficiency', parallel,
+             `load balance ${balance}, communication ${communication}`);
 }
 
 /**
  * The first number of a sentence is its headline.
- * @param {Fact} fact
+ * @param {import('./data.js').Fact} fact
  */
 function summaryFact(fact) {
   const text = formatCell(fact.value, fact.as.unit);
   const parts = /^(.*?)(?:: | (?=with |in |and ))(.*)$/.exec(text);
-  return factCard(
-      fact.as.title, parts ? parts[1] : text, parts ? parts[2] : '');
+  return fact.as.title === 'Efficiency' && efficiencyCard() ||
+      factCard(fact.as.title, parts ? parts[1] : text, parts ? parts[2] : '');
 }
 
-/** @param {ViewReport} report @returns {Child[]} */
-function buildSummary(report) {
-  const [categories, findings, hotspots] = ['rows', 'findings', 'hotspots'].map(
-      key => report.tables.find(table => table.key === key));
-  const parts = [el(
-      'div', 'facts',
-      ...report.facts.filter(fact => fact.as.title && fact.as.key !== 'command')
-          .map(summaryFact))];
-  if (report.warning)
-    parts.unshift(el('p', 'warning', ...withCode(report.warning)));
-  if (findings && findings.rows.length)
-    parts.push(card(
-        findings.title, [],
-        el('ol', 'findings', ...findings.rows.map(findingItem))));
-  if (categories && categories.rows.length) {
-    const colourOf = (/** @type {Row} */ row) => textOf(row, 'category');
-    const split = meter(
-        categories.rows.map(row => numberOf(row, 'share')),
-        categories.rows.map(colourOf));
-    split.classList.add('split');
-    const {element} = new TableView(categories, {colourOf});
-    element.children[0].after(split);
-    parts.push(element);
-  }
-  if (hotspots && hotspots.rows.length)
-    parts.push(new TableView(hotspots, {
-                 tools: [link('All hotspots', 'hotspots')],
-                 isSearchable: false
-               }).element);
-  const notes = notesList(page.notes);
+/** @param {import('./data.js').Table} table */
+function categoriesCard(table) {
+  const colourOf = (/** @type {Row} */ row) => textOf(row, 'category');
+  const split = meter(
+      table.rows.map(row => numberOf(row, 'share')), table.rows.map(colourOf));
+  split.classList.add('split');
+  const {element} = new TableView(table, {colourOf});
+  element.children[0].after(split);
+  return element;
+}
+
+/**
+ * @param {import('./data.js').ViewReport} report
+ * @param {import('./findings.js').Destination[]} sections
+ * @returns {import('./dom.js').Child[]}
+ */
+export function buildSummary(report, sections) {
+  const categories = tableOf(report, 'rows'),
+        hotspots = tableOf(report, 'hotspots'), notes = notesList(page.notes);
   if (notes) notes.id = 'notes';
-  return [...parts, notes];
+  const facts = report.facts.filter(({as}) => as.title && as.key !== 'command');
+  // The texts that JSON has too say how the run was built and started.
+  const setup = facts.filter(({as, value}) => as.key && typeof value === 'string');
+  return [
+    endingCard(),
+    warning(report.warning),
+    el('div', 'facts',
+       ...facts.filter(fact => !setup.includes(fact)).map(summaryFact)),
+    findings.length > 0 &&
+        card(
+            tableOf(report, 'findings')?.title || '', [],
+            el('ol', 'findings',
+               ...findings.map(finding => findingItem(finding, sections)))),
+    !!categories?.rows.length && categoriesCard(categories),
+    !!hotspots?.rows.length && new TableView(hotspots, {
+      tools: [link('All hotspots', opening('hotspots'))],
+      base: baseOfHotspots(hotspots.rows)
+    }).element,
+    setup.length > 0 &&
+        card(
+            'Setup', [],
+            el('dl', 'setup',
+               ...setup.flatMap(
+                   ({as, value}) => [el('dt', '', as.title), el('dd', '', String(value))]))),
+    notes,
+  ];
 }

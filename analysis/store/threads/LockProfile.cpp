@@ -120,6 +120,7 @@ private:
     /// it.
     Time HeldSince = 0;
     std::map<Caller, Time> Holders;
+    std::map<Caller, std::vector<Caller>> HolderPaths;
   };
   struct OfThread {
     bool IsRunning = false, HasShown = false;
@@ -189,15 +190,21 @@ private:
     if (Waiters == Waiting.end())
       return;
     const Caller Taker = userCallerAt(T, TakenAt);
-    const std::vector<Caller> Path =
-        Taker.Site != NoSite ? std::vector{Taker} : pathOf(S);
+    std::vector<Caller> Path = pathOf(S);
+    if (const auto Own = std::ranges::find(Path, Taker.Site, &Caller::Site);
+        Taker.Site != NoSite && (Own != Path.end() || Path.empty())) {
+      Path.erase(Path.begin(), Own + !Path.empty());
+      Path.insert(Path.begin(), Taker);
+    }
+    const Caller Holder = Taker.Site != NoSite || Path.empty() ? Taker : Path[0];
     for (const uint32_t Number : Waiters->second)
       if (std::vector<Wait> &Waits = Threads[Number].Waits;
           !Path.empty() && Number != S.Info->Number && !Waits.empty()) {
         Wait &In = Waits.back();
-        In.Holders[Path[0]] +=
+        In.HolderPaths[Holder] = Path;
+        In.Holders[Holder] +=
             1 + Now - std::min(Now, std::exchange(In.HeldSince, Now));
-        Found.FirstSeen.try_emplace({P.Rank, In.Key.Object}, Path[0]);
+        Found.FirstSeen.try_emplace({P.Rank, In.Key.Object}, Holder);
       }
   }
 
@@ -223,6 +230,7 @@ private:
           std::ranges::max_element(Own.Holders, {}, [](const auto &Entry) {
             return Entry.second;
           })->first;
+    Own.Key.HolderPath = std::move(Own.HolderPaths[Own.Key.Holder]);
     if (!Own.Key.Path.empty())
       Found.FirstSeen.try_emplace({P.Rank, Own.Key.Object}, Own.Key.Path[0]);
     WaitTotals One{Own.Own, {}};

@@ -32,8 +32,11 @@ struct WaitKey {
   Caller Holder;
   /// The innermost parallel region or task.
   SiteRef Construct;
+  /// The holder's stack as it let go, innermost first. It begins where the lock
+  /// was taken, if that function is on it.
+  std::vector<Caller> HolderPath{};
   auto tied() const {
-    return std::tie(Rank, Thread, Object, Call, Path, Holder, Construct);
+    return std::tie(Rank, Thread, Object, Call, Path, Holder, Construct, HolderPath);
   }
 };
 

@@ -123,6 +123,8 @@ public:
     for (Table &Of : R.Tables)
       keepTop(R, Of, Request.Top);
     addDifferences(R, Request);
+    if (Request.WithPaths)
+      R.Tables.push_back(pathsTable(Runs, Names, chosenRows(), ownVerdicts()));
     return {R, Headline.Before > 0 ? Headline.change() / Headline.Before : 0,
             isClear(Headline)};
   }
@@ -286,6 +288,15 @@ private:
                              : "faster";
   }
 
+  /// By row: the verdict on its own time, or "" if that is not clear.
+  std::vector<std::string> ownVerdicts() const {
+    std::vector<std::string> Verdicts(Names.size());
+    for (const uint32_t Id : Tested)
+      if (const Estimate Own = estimateRow(Id, &RowTimes::Own); isClear(Own))
+        Verdicts[Id] = verdictOf(Own);
+    return Verdicts;
+  }
+
   /// The rows whose change is clear come first, and then the largest.
   static Table sorted(Table Out,
                       std::map<std::tuple<bool, double, size_t>, Row> Rows) {
@@ -417,6 +428,8 @@ private:
          Speedup.index()
              ? Cell(std::get<double>(Speedup) * shareOf(A.Threads, B.Threads))
              : Cell()},
+        {{"before_name", ""}, Request.Names[0]},
+        {{"after_name", ""}, Request.Names[1]},
         {{"before_runs", ""}, uint64_t{Runs[0].size()}},
         {{"after_runs", ""}, uint64_t{Runs[1].size()}},
         {{"before_ranks", ""}, uint64_t{A.P.Ranks}},

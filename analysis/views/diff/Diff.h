@@ -14,6 +14,8 @@ struct DiffRequest {
   /// Only this function and what it calls, unless it is empty.
   std::string Function;
   size_t Top = SIZE_MAX;
+  /// Also the table of call paths, for the page's flame graph.
+  bool WithPaths = false;
 };
 
 struct Comparison {

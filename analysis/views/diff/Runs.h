@@ -5,6 +5,7 @@
 #include "analysis/passes/Diagnosis.h"
 #include "analysis/store/CallBatches.h"
 #include "analysis/store/Profile.h"
+#include "analysis/views/Report.h"
 
 #include <array>
 
@@ -46,6 +47,13 @@ struct RowName {
 /// Gives like regions of all runs one row, across edits and changes of
 /// inlining. Fills each run's `RowOf`.
 std::vector<RowName> matchRegions(Sides &Runs);
+
+/// Both sides' call trees as one, with each path's own time per thread. It has
+/// only the paths through the rows in `Chosen`, unless that is empty.
+/// `Verdicts` is by row.
+Table pathsTable(const Sides &Runs, const std::vector<RowName> &Names,
+                 const std::set<uint32_t> &Chosen,
+                 const std::vector<std::string> &Verdicts);
 
 /// How much a single run's times vary, as a share of them.
 struct Noise {
