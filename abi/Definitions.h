@@ -72,8 +72,10 @@ enum class Role : uint8_t {
   /// A wait for something other than a lock; and for time to pass.
   Wait = 47,
   Sleep = 48,
+  /// A call on a file that moves no data.
+  FileMetadata = 49,
 };
-inline constexpr unsigned RoleCount = 49;
+inline constexpr unsigned RoleCount = 50;
 
 enum class FunctionMode : uint8_t { Auto = 0, All = 1, None = 2 };
 
@@ -98,6 +100,9 @@ enum class DefinitionKind : uint8_t {
   Folding = 18,
   RuleUse = 19,
   Placement = 20,
+  Path = 21,
+  HeapSite = 22,
+  Resident = 23,
 };
 
 /// Always first.
@@ -428,6 +433,35 @@ struct PlacementDef {
   }
 };
 inline constexpr unsigned MostCpus = 8192;
+
+/// A file that the program has used. Ids count from 1.
+struct PathDef {
+  static constexpr auto Kind = DefinitionKind::Path;
+  uint32_t Id = 0;
+  std::string_view Path;
+  void fields(auto &&Visit) { Visit(Id, Path); }
+};
+
+/// What one call stack has allocated so far, as estimated from samples. Ids
+/// count from 1. An id may be defined again, and then the last bytes count.
+struct HeapSiteDef {
+  static constexpr auto Kind = DefinitionKind::HeapSite;
+  uint32_t Id = 0;
+  /// Locations, innermost first. Only an id's first definition has them.
+  std::span<const uint32_t> Stack;
+  uint64_t Bytes = 0, Blocks = 0;
+  /// What was not yet freed when the process had most allocated.
+  uint64_t BytesAtPeak = 0;
+  void fields(auto &&Visit) { Visit(Id, Stack, Bytes, Blocks, BytesAtPeak); }
+};
+
+/// The process's memory in RAM, as the kernel counts it: now, and at most so
+/// far.
+struct ResidentDef {
+  static constexpr auto Kind = DefinitionKind::Resident;
+  uint64_t Ticks = 0, Bytes = 0, PeakBytes = 0;
+  void fields(auto &&Visit) { Visit(Ticks, Bytes, PeakBytes); }
+};
 
 /// From now on events are dropped once the totals have them.
 struct FoldingDef {

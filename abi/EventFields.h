@@ -31,6 +31,8 @@ enum class FieldType : uint8_t {
   Location,
   Object,
   Tid,
+  /// The id of a `PathDef`.
+  Path,
 
   /// The runtime's id of a task; and that as the zigzag difference from the
   /// thread's last such field or `SetTask` record.
@@ -62,6 +64,7 @@ enum class FieldType : uint8_t {
   CopyDirection,
   DependMode,
   EpochStep,
+  FileOperation,
   MemorySpace,
 };
 
@@ -118,6 +121,14 @@ enum class EpochStep : uint8_t {
 /// The bits of `Permits`, for a file.
 enum Permit : uint8_t { MayRead = 1, MayWrite = 2, MayCreate = 4 };
 
+enum class FileOperation : uint8_t { Read, Write, Open, Sync, Meta };
+inline constexpr const char *FileOperationNames[] = {"read", "write", "open",
+                                                     "sync", "meta"};
+/// The bit width of a size. The mean of sizes of one class is of that class.
+constexpr unsigned sizeClassOf(uint64_t Bytes) {
+  return Bytes ? 64 - __builtin_clzll(Bytes) : 0;
+}
+
 /// The bits of a task's `Traits`.
 enum TaskTrait : uint8_t {
   Undeferred = 1,
@@ -155,6 +166,7 @@ INSTR_ENUM_FIELD(CollectiveOp)
 INSTR_ENUM_FIELD(CopyDirection)
 INSTR_ENUM_FIELD(DependMode)
 INSTR_ENUM_FIELD(EpochStep)
+INSTR_ENUM_FIELD(FileOperation)
 INSTR_ENUM_FIELD(MemorySpace)
 #undef INSTR_ENUM_FIELD
 

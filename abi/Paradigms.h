@@ -20,7 +20,7 @@ inline constexpr unsigned ParadigmCount = std::size(ParadigmNames);
 
 /// What time counts as. For a paradigm whose row says `Compute`, each region's
 /// role decides; see abi/Roles.h.
-enum class Category : uint8_t { Compute, Mpi, OpenMP, Cuda, Locks };
+enum class Category : uint8_t { Compute, Mpi, OpenMP, Cuda, Locks, Io };
 
 /// Whose code runs inside a paradigm's API calls. API calls and waits that are
 /// made there are recorded only if they are the program's.
@@ -48,6 +48,12 @@ inline constexpr ParadigmInfo ParadigmTable[] = {
 
 constexpr const ParadigmInfo &paradigmInfo(Paradigm Of) {
   return ParadigmTable[static_cast<unsigned>(Of)];
+}
+
+/// Calls of libc have no sites. Each comes with its call stack instead, and so
+/// hangs from the function that really made it.
+constexpr bool comesWithStack(Paradigm Of) {
+  return Of == Paradigm::Threads || Of == Paradigm::Files;
 }
 
 } // namespace instr::abi

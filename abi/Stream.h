@@ -17,7 +17,7 @@
 
 namespace instr::abi {
 
-inline constexpr uint32_t FormatVersion = 2;
+inline constexpr uint32_t FormatVersion = 3;
 inline constexpr char AnchorFile[] = "anchor";
 inline constexpr char AnchorMagic[] = "instr-trace";
 inline constexpr char OutcomeFile[] = "outcome";

@@ -69,11 +69,22 @@ enum class TotalKind : uint8_t {
   /// How far the totals reach into the window of a thread that is alive. -; its
   /// index; the window's BaseTicks, bytes
   Position = 20,
+  /// The entry of a call on a file; a `fileKeyOf`; calls, bytes
+  FileCalls = 21,
+  /// Likewise; -, time
+  FileTime = 22,
+  /// The entry of a `Caller`; -; -, its microseconds in page faults
+  Faults = 23,
 };
 
 /// Messages are counted by the class of their tag, since counting by tag would
 /// take memory without limit.
 constexpr uint64_t tagClassOf(uint64_t Tag) { return Tag % 61; }
+
+constexpr uint64_t fileKeyOf(uint64_t Path, unsigned Operation,
+                             unsigned SizeClass) {
+  return Path << 16 | Operation << 8 | SizeClass;
+}
 
 struct Total {
   uint32_t Parent;

@@ -48,6 +48,8 @@ instr_runtime_library(instr-runtime ${for_processor}
   core/fold/Messages.cpp core/fold/Preamble.cpp core/fold/Ranges.cpp
   core/fold/Table.cpp core/fold/Teams.cpp
   annotations/Annotations.cpp contexts/SeenSwitches.cpp contexts/UnseenSwitches.cpp
+  files/FileCall.cpp files/FileNames.cpp files/Interposers.cpp files/Streams.cpp
+  memory/Allocators.cpp memory/Heap.cpp memory/Memory.cpp sampling/StackPrint.cpp
   pthread/Creators.cpp pthread/Interposers.cpp pthread/Objects.cpp
   pthread/Threads.cpp pthread/Waits.cpp
   sampling/Crashes.cpp sampling/FrameRule.cpp sampling/Sampler.cpp sampling/Stacks.cpp

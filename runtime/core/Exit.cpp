@@ -15,10 +15,19 @@ namespace {
 /// The pid of this process, if it was forked and has not called exec.
 long ForkedPid;
 
-/// The exit handler. It is registered before the loader's own, so it runs after
-/// every destructor.
-void atExit(int Status, void *) {
+void (*EndHandlers[4])(bool);
+size_t EndHandlerCount;
+
+void runEndHandlers(bool FlushesStreams) {
+  for (const auto Handler : std::span(EndHandlers, EndHandlerCount))
+    if (isRecording())
+      Handler(FlushesStreams);
+}
+
+void endProcess(int Status, bool FlushesStreams) {
   noticeFork();
+  abandonInterruptedRecord(InstrThread);
+  runEndHandlers(FlushesStreams);
   if (!definitionsHeader()) {
     // A sample in what remains of `exit` would begin a trace that never ends.
     CurrentPhase = Phase::Stopped;
@@ -48,7 +57,16 @@ void atExit(int Status, void *) {
 
 } // namespace
 
-void watchForExit() { on_exit(atExit, nullptr); }
+/// The handler is registered before the loader's own, so it runs after every
+/// destructor.
+void watchForExit() {
+  on_exit([](int Status, void *) { endProcess(Status, /*FlushesStreams=*/true); },
+          nullptr);
+}
+void onEnd(void (*Handler)(bool)) {
+  INSTR_CHECK(EndHandlerCount < std::size(EndHandlers));
+  EndHandlers[EndHandlerCount++] = Handler;
+}
 void noteForkedChild() { ForkedPid = sys(SYS_getpid); }
 
 void beforeQuickExit(int Status) {
@@ -56,14 +74,17 @@ void beforeQuickExit(int Status) {
     return;
   // The child of a vfork shares our memory, but has another pid.
   if (ForkedPid && ForkedPid == sys(SYS_getpid))
-    atExit(Status, nullptr);
+    endProcess(Status, /*FlushesStreams=*/false);
   else
     abandonInterruptedRecord(InstrThread);
 }
 
 void noteExec(abi::ExitKind What) {
-  if (isRecording() && ownsProcessFolder())
-    define(abi::ExitDef{readClockPair(), 0, What});
+  if (!isRecording() || !ownsProcessFolder())
+    return;
+  if (What == abi::ExitKind::Exec)
+    runEndHandlers(/*FlushesStreams=*/false);
+  define(abi::ExitDef{readClockPair(), 0, What});
 }
 
 } // namespace instr::rt

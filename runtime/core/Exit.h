@@ -8,6 +8,9 @@ namespace instr::rt {
 
 /// Registers the exit handler, once per process.
 void watchForExit();
+/// `Handler` runs at each of the three ends, while the process still records.
+/// Only in `exit` will libc go on to flush its streams.
+void onEnd(void (*Handler)(bool FlushesStreams));
 /// The calling process is a forked child, for which _exit is a regular end.
 void noteForkedChild();
 

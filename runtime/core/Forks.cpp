@@ -14,7 +14,7 @@ namespace {
 
 /// The process for which the handlers last ran; 0 before the start.
 long KnownPid;
-void (*Handlers[4])();
+void (*Handlers[8])();
 size_t HandlerCount;
 
 void runHandlers(bool HasOwnDescriptors) {

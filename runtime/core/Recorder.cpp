@@ -25,6 +25,12 @@ bool Recorder::prepare() {
     pop();
     release();
   }
+  if (uintptr_t Expected = HoldingBack; __atomic_compare_exchange_n(
+          &T.State, &Expected, reinterpret_cast<uintptr_t>(this), false,
+          __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    writeHeldBack();
+    release();
+  }
   if (T.State != Ready && T.State != Inside)
     countDropped(1);
   return T.State == Ready;
@@ -89,7 +95,7 @@ bool isOnSignalStack(uintptr_t Address) {
 }
 
 void abandonInterruptedRecord(Thread &T) {
-  if (T.State == Polling) {
+  if (T.State == Polling || T.State == HoldingBack) {
     const Recorder EndsTheRun(Recorder::When::WithLast);
   }
   if (T.State <= Inside)
@@ -99,6 +105,7 @@ void abandonInterruptedRecord(Thread &T) {
     // `Last` may be ahead of the file, and the shadow stack short of it.
     Out.write(EventKind::SetClock, {T.Last});
     Out.write(EventKind::Unwind, {T.depth()});
+    Out.writeHeldBack();
   }
 }
 

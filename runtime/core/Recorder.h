@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <initializer_list>
 #include <span>
+#include <utility>
 
 namespace instr::rt {
 
@@ -65,6 +66,12 @@ public:
   void noteCounts() {
     if (T.HasCounters) [[unlikely]]
       writeCounts();
+  }
+
+  /// See `Thread::HeldBack`.
+  void writeHeldBack() {
+    if (const auto Write = std::exchange(T.HeldBack.Write, nullptr))
+      Write(*this);
   }
 
   /// Opens a frame with an event whose first field is the frame's region.

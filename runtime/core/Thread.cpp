@@ -125,7 +125,7 @@ int createStream(Thread &T) {
   ThreadStorage &Storage = *new (Memory) ThreadStorage;
   char Name[32];
   TextBuilder(Name, sizeof Name) << abi::ThreadPrefix << NextIndex;
-  T.Last = readTicks();
+  T.Last = T.HeldBack.Write ? T.HeldBack.Since : readTicks();
   if (const int Error =
           Storage.Stream.create(processFolder(), Name, T.Last,
                                 std::exchange(spareFile(NextIndex), nullptr))) {
@@ -281,9 +281,12 @@ void openThread(Thread &T) {
     const Internal Guard;
     pthread_setspecific(EndKey, reinterpret_cast<void *>(1));
   }
-  if (Recorder Out; Out)
+  using When = Recorder::When;
+  if (Recorder Out(T.HeldBack.Write ? When::WithLast : When::Now); Out) {
     for (const Frame *F = T.Bottom + 1; F <= T.Top; ++F)
       Out.write(abi::EventKind::Resume, {F->Region});
+    Out.writeHeldBack();
+  }
 }
 
 void useCounters(const CounterSource *Source) {
@@ -390,6 +393,7 @@ void forgetThreadsInChild() {
     T.Storage->Stream.detach();
   T.Storage = AllThreads = LastSought = nullptr;
   T.DeferredCount = 0;
+  T.HeldBack = {};
   LiveThreads = NextIndex = 0;
   std::ranges::fill(SpareFiles, nullptr);
   MainIndex = UINT32_MAX;

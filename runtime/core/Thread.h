@@ -36,10 +36,14 @@ enum ThreadState : uintptr_t {
   Closed = 2,
   /// The innermost frame is a run of polls that may go on; see `Thread::Polls`.
   Polling = 3,
+  /// It holds records back, which must come before any other; see
+  /// `Thread::HeldBack`.
+  HoldingBack = 4,
   /// In the runtime's own code: what it calls is not the program's doing.
-  Inside = 4,
+  Inside = 5,
 };
 
+class Recorder;
 class StreamWriter;
 struct ThreadStorage;
 struct FunctionEvent;
@@ -83,6 +87,12 @@ struct Thread {
   bool InContext = false;
   ThreadStorage *Storage = nullptr;
   PollRun Polls;
+  /// While records are held back: what writes them, and the time of the first.
+  /// A thread that is not open yet may hold some back too.
+  struct {
+    void (*Write)(Recorder &) = nullptr;
+    uint64_t Since = 0;
+  } HeldBack;
   /// The number in the name of the thread's file.
   uint32_t Index = 0;
   /// The last task that its file names, which the next one is counted from.

@@ -14,6 +14,7 @@
 #include "runtime/core/Regions.h"
 #include "runtime/core/SignalStacks.h"
 #include "runtime/dispatch/Site.h"
+#include "runtime/memory/Memory.h"
 #include "runtime/sampling/MissedTicks.h"
 #include "runtime/sampling/Stacks.h"
 
@@ -121,12 +122,14 @@ void writeSample(Recorder &Out) {
   const uint64_t After =
       Own.SampleTicks - std::min(Own.SampleTicks, InstrThread.Last);
   const bool InInstr = Own.SampleIsInInstr;
+  const uint64_t InFaults = Own.SampleInFaults;
   keepOrder();
   Out.write(abi::EventKind::Sample,
             {After,
              __atomic_exchange_n(&Own.SampleMicroseconds, 0, __ATOMIC_RELAXED),
              InInstr, std::exchange(InstrThread.FreeLocks, 0),
-             __atomic_exchange_n(&Own.Unobserved, 0, __ATOMIC_RELAXED)});
+             __atomic_exchange_n(&Own.Unobserved, 0, __ATOMIC_RELAXED),
+             InFaults});
 }
 
 /// The helper threads of libraries mostly sleep. If a chance sample gave one a
@@ -168,6 +171,7 @@ void takeSample(const ucontext_t &Context, Weight Cpu) {
       !isPolling(T);
   noteThreadName();
   noteSampledPlacement();
+  Own.SampleInFaults = sampleMemory(Context, Cpu.Sampled);
   if (T.State > Inside)
     deferWriting(writeSample);
   else if (Recorder Out(Recorder::When::WithLast); Out)

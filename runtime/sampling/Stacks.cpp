@@ -63,11 +63,6 @@ uint32_t idOf(Place &At, uintptr_t Address) {
   });
 }
 
-bool liesIn(uintptr_t Address, auto *Begin, auto *End) {
-  return Address >= reinterpret_cast<uintptr_t>(Begin) &&
-         Address < reinterpret_cast<uintptr_t>(End);
-}
-
 /// A tail call's return address is in a stub. The function that made the call
 /// stands in for it.
 uintptr_t seenThroughStub(uintptr_t Address) {
@@ -127,6 +122,13 @@ private:
 Module *moduleOfCode(uintptr_t Address) {
   return placeOf(seenThroughStub(Address)).Owner;
 }
+bool callsRecordedBody(uintptr_t Address) {
+  return Address >= reinterpret_cast<uintptr_t>(instrCallWithWords) &&
+         Address < reinterpret_cast<uintptr_t>(instrCallWithWordsEnd);
+}
+const FrameRule &frameRuleOf(uintptr_t Address) {
+  return placeOf(Address).Rule;
+}
 uint32_t locationOf(uintptr_t Address) {
   Address = seenThroughStub(Address);
   return idOf(placeOf(Address), Address);
@@ -180,7 +182,7 @@ bool takeStack(Registers From, bool Interrupted, CallStack &Into) {
       if (!isInCore(reinterpret_cast<void *>(Address)) ||
           (Interrupted && !Step))
         Into.Locations[Into.Size++] = idOf(At, Address);
-      else if (liesIn(Address, instrCallWithWords, instrCallWithWordsEnd))
+      else if (callsRecordedBody(Address))
         Into.Locations[Into.Size++] = abi::RecordedCall;
     }
     IsExact = At.Rule.From == FrameRule::InSignalFrame;

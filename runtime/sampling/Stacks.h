@@ -25,6 +25,8 @@ struct ThreadStacks {
   uint64_t SampleMicroseconds, SampleTicks;
   /// CPU time in microseconds that no sample stands for: see MissedTicks.h.
   uint64_t Unobserved;
+  /// The part of the sample's weight that went to page faults.
+  uint64_t SampleInFaults;
   bool SampleIsInInstr;
   char Name[16];
 };
@@ -48,9 +50,12 @@ void writeStack(Recorder &Out, const CallStack &Stack);
 /// Tells the trace if the thread's name has changed.
 void noteThreadName();
 
-/// `moduleOfCode` and `locationOf` are quick after their first call for an
+/// Whether the code there is the runtime's call of a construct's body.
+bool callsRecordedBody(uintptr_t Address);
+/// `moduleOfCode`, `frameRuleOf` and `locationOf` are quick after their first call for an
 /// address.
 Module *moduleOfCode(uintptr_t Address);
+const FrameRule &frameRuleOf(uintptr_t Address);
 /// The id of the location at that address; 0 if recording has stopped.
 uint32_t locationOf(uintptr_t Address);
 

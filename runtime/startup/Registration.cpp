@@ -10,6 +10,7 @@
 #include "runtime/dispatch/Loader.h"
 #include "runtime/dispatch/Probes.h"
 #include "runtime/kokkos/Attach.h"
+#include "runtime/memory/Memory.h"
 #include "runtime/patching/Patching.h"
 #include "runtime/python/Interpreter.h"
 #include "runtime/sampling/Stacks.h"
@@ -54,6 +55,7 @@ int forgetUnloadedModules(dl_phdr_info *, size_t, void *) {
 /// Needs an `Internal`.
 void prepareModule(Module &M) {
   restoreWeakReferences(M);
+  redirectOperatorNew(M);
   if (M.mentions("dlsym")) {
     redirectImports(M, "dlsym");
     kokkos::watchEnvironment(M);

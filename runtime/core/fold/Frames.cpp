@@ -65,9 +65,7 @@ void Aggregator::push(ThreadReplay &T, OpenFrame New, uint32_t Region, Kind Is,
       Is == Kind::EndBarrier ? abi::Role::ImplicitBarrier : Def.Role;
   New.CountsAs = abi::categoryOf(Def.Paradigm, Role);
   New.Role = Def.Paradigm == abi::Paradigm::OpenMP ? Role : abi::Role::Function;
-  // A wait has its call stack, so it hangs from the function that really made
-  // it.
-  if (Def.Paradigm == abi::Paradigm::Threads)
+  if (abi::comesWithStack(Def.Paradigm))
     New.Anchor = descendCallers(T, New.Anchor);
   descend(New,
           Is == Kind::EndBarrier ? TotalKind::EndBarrier : TotalKind::Frame);
@@ -260,11 +258,23 @@ void Aggregator::note(ThreadReplay &T, const abi::Event &E, uint64_t Now) {
     if (T.IsWorker && T.Stack.Size == 1)
       return Totals.add(TotalKind::Idle, 0, 0, 1, Weight);
     // What an API call does inside its library is that call's.
-    return Totals.add(
-        In.CountsAs == abi::Category::Compute
-            ? descendCallers(T, In.Node)
-            : Totals.find(TotalKind::Caller, In.Node, abi::RecordedCall),
-        1, Weight);
+    if (In.CountsAs != abi::Category::Compute)
+      return Totals.add(TotalKind::Caller, In.Node, abi::RecordedCall, 1,
+                        Weight);
+    const uint32_t Innermost = descendCallers(T, In.Node);
+    if (Record.InFaults)
+      Totals.add(TotalKind::Faults, Innermost, 0, 0, Record.InFaults);
+    return Totals.add(Innermost, 1, Weight);
+  }
+  case EventKind::FileCalls: {
+    const auto Record = E.as<abi::event::FileCalls>();
+    const uint64_t Key =
+        abi::fileKeyOf(Record.Path, static_cast<unsigned>(Record.Operation),
+                       abi::sizeClassOf(Record.Bytes / Record.Calls));
+    Totals.add(In.Node, Record.Calls - 1, 0);
+    Totals.add(TotalKind::FileCalls, In.Node, Key, Record.Calls, Record.Bytes);
+    return Totals.add(TotalKind::FileTime, In.Node, Key, 0,
+                      Now - std::min(Now, In.Entered));
   }
   case EventKind::RangeBegin:
     return beginRange(T, E, Now);
