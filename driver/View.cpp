@@ -150,14 +150,14 @@ int viewCommand(const Words &Given) {
            "  instr view\n"
            "  instr view instr-003 --port 8080 --rank 0-63"};
   S.Options.push_back(searchOption(Request.SearchDirs));
-  S.Options.push_back(
-      {"port", "N", "listen on this port; by default on any free one",
-       [&](auto &Text) {
-         const uint64_t Port = parseCount(Text);
-         if (Port > UINT16_MAX)
-           throw UsageError("expected a port up to 65535");
-         Service.Port = static_cast<int>(Port);
-       }});
+  S.Options.push_back({"port", "N",
+                       "listen on this port; by default on any free one",
+                       [&](auto &Text) {
+                         const uint64_t Port = parseCount(Text);
+                         if (Port > UINT16_MAX)
+                           throw UsageError("expected a port up to 65535");
+                         Service.Port = static_cast<int>(Port);
+                       }});
   referToViews(S);
   const Words Operands = parseArguments(S, Given);
   const auto Serve = loadServer();
@@ -169,8 +169,8 @@ int viewCommand(const Words &Given) {
     return Own.answer(Path, Query);
   };
   const int Errno = Serve(Service);
-  throw Error("cannot serve on port {} of {}: {}", Service.Port, LoopbackAddress,
-              strerror(Errno));
+  throw Error("cannot serve on port {} of {}: {}", Service.Port,
+              LoopbackAddress, strerror(Errno));
 }
 
 } // namespace instr

@@ -29,7 +29,7 @@ public:
     const bool IsApiCall = R.Paradigm != abi::Paradigm::User && !R.IsConstruct;
     line(S, Now,
          fmt::format("{} {}{}", IsCall ? "enter" : "resume", R.Name,
-                     IsApiCall && R.Paradigm != abi::Paradigm::Threads
+                     IsApiCall && !abi::comesWithStack(R.Paradigm)
                          ? " at " + T.Sites[F.Site].Position
                          : ""));
   }

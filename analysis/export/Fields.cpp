@@ -139,6 +139,10 @@ std::string describeField(const Trace &T, const Process &P, abi::FieldType Type,
     return named(Modes, Value);
   case Is::EpochStep:
     return named(Steps, Value);
+  case Is::FileOperation:
+    return named(abi::FileOperationNames, Value);
+  case Is::Path:
+    return quoteForShell({P.Paths[Value]});
   case Is::MemorySpace:
     return named(Spaces, Value);
   }

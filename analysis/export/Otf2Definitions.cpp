@@ -39,6 +39,8 @@ OTF2_RegionRole roleOf(const Region &R) {
     return OTF2_REGION_ROLE_RMA;
   case Role::Io:
     return OTF2_REGION_ROLE_FILE_IO;
+  case Role::FileMetadata:
+    return OTF2_REGION_ROLE_FILE_IO_METADATA;
   case Role::Parallel:
   case Role::Teams:
     return OTF2_REGION_ROLE_PARALLEL;
@@ -97,7 +99,8 @@ constexpr ParadigmRow Paradigms[abi::ParadigmCount] = {
     {OTF2_PARADIGM_MPI, "MPI", OTF2_PARADIGM_CLASS_PROCESS},
     {OTF2_PARADIGM_OPENMP, "OpenMP", OTF2_PARADIGM_CLASS_THREAD_FORK_JOIN},
     {OTF2_PARADIGM_CUDA, "CUDA", OTF2_PARADIGM_CLASS_ACCELERATOR},
-    {OTF2_PARADIGM_PTHREAD, "PTHREAD", OTF2_PARADIGM_CLASS_THREAD_CREATE_WAIT}};
+    {OTF2_PARADIGM_PTHREAD, "PTHREAD", OTF2_PARADIGM_CLASS_THREAD_CREATE_WAIT},
+    {OTF2_PARADIGM_NONE, nullptr, 0}};
 
 std::vector<uint64_t> countUpTo(size_t Size) {
   std::vector<uint64_t> Numbers(Size);
@@ -228,7 +231,6 @@ public:
   }
 
   void writeWindowsAndFiles() {
-    std::map<std::string, OTF2_IoFileRef> Files;
     for (uint32_t Id = 0; Id < T.Comms.size(); ++Id) {
       const Communicator &C = T.Comms[Id];
       if (C.Shape == abi::CommKind::Window)
@@ -242,15 +244,32 @@ public:
             Out, 0, text("MPI-IO"), text("MPI-IO"),
             OTF2_IO_PARADIGM_CLASS_PARALLEL, OTF2_IO_PARADIGM_FLAG_NONE, 0,
             nullptr, nullptr, nullptr));
-      const auto [File, IsNew] = Files.try_emplace(C.Name, Files.size());
-      if (IsNew)
-        check(OTF2_GlobalDefWriter_WriteIoRegularFile(Out, File->second,
-                                                      text(C.Name), 0));
       check(OTF2_GlobalDefWriter_WriteIoHandle(
-          Out, Plan.Refs[Id], text(C.Name), File->second, 0,
+          Out, Plan.Refs[Id], text(C.Name), fileNamed(C.Name), 0,
           OTF2_IO_HANDLE_FLAG_NONE, Plan.Refs[C.Parent],
           OTF2_UNDEFINED_IO_HANDLE));
     }
+  }
+
+  /// After MPI's files. See Otf2Files.h.
+  void writeProcessesFiles() {
+    const OTF2_IoParadigmRef Posix = !Files.empty();
+    if (Plan.FirstHandle.front() != Plan.FirstHandle.back())
+      check(OTF2_GlobalDefWriter_WriteIoParadigm(
+          Out, Posix, text("POSIX"), text("POSIX I/O"),
+          OTF2_IO_PARADIGM_CLASS_SERIAL, OTF2_IO_PARADIGM_FLAG_OS, 0, nullptr,
+          nullptr, nullptr));
+    for (const Process &P : T.Processes)
+      for (size_t Id = 1; Id < P.Paths.size(); ++Id) {
+        const OTF2_IoHandleRef Handle = Plan.FirstHandle[P.Rank] + Id - 1;
+        check(OTF2_GlobalDefWriter_WriteIoHandle(
+            Out, Handle, text(P.Paths[Id]), fileNamed(P.Paths[Id]), Posix,
+            OTF2_IO_HANDLE_FLAG_PRE_CREATED, OTF2_UNDEFINED_COMM,
+            OTF2_UNDEFINED_IO_HANDLE));
+        check(OTF2_GlobalDefWriter_WriteIoPreCreatedHandleState(
+            Out, Handle, OTF2_IO_ACCESS_MODE_READ_WRITE,
+            OTF2_IO_STATUS_FLAG_NONE));
+      }
   }
 
   void writeTeams() {
@@ -293,6 +312,14 @@ private:
                                                Parent, OTF2_COMM_FLAG_NONE));
   }
 
+  OTF2_IoFileRef fileNamed(const std::string &Path) {
+    const auto [File, IsNew] = Files.try_emplace(Path, Files.size());
+    if (IsNew)
+      check(OTF2_GlobalDefWriter_WriteIoRegularFile(Out, File->second,
+                                                    text(Path), 0));
+    return File->second;
+  }
+
   /// Defines the string at its first use.
   OTF2_StringRef text(const std::string &Text) {
     const auto [Found, IsNew] = Strings.try_emplace(Text, Strings.size());
@@ -332,6 +359,7 @@ private:
   const Trace &T;
   const Otf2Plan &Plan;
   std::unordered_map<std::string, OTF2_StringRef> Strings;
+  std::map<std::string, OTF2_IoFileRef> Files;
   std::map<std::tuple<OTF2_GroupType, OTF2_Paradigm, std::vector<uint64_t>>,
            OTF2_GroupRef>
       Groups;
@@ -352,6 +380,7 @@ void writeOtf2Definitions(OTF2_Archive *Archive, const Trace &T,
   Writer.writeMpiComms();
   Writer.writeTeams();
   Writer.writeWindowsAndFiles();
+  Writer.writeProcessesFiles();
   check(OTF2_Archive_CloseGlobalDefWriter(Archive, Out));
 }
 

@@ -2,6 +2,7 @@
 // the `Trace`.
 #include "analysis/base/Error.h"
 #include "analysis/export/Clipper.h"
+#include "analysis/export/Otf2Files.h"
 #include "analysis/export/Otf2Mpi.h"
 #include "analysis/replay/Gather.h"
 #include "analysis/replay/Replay.h"
@@ -112,6 +113,9 @@ public:
       return;
     }
     const Time Began = at(S, S.Last);
+    if (E.Kind == abi::EventKind::FileCalls)
+      return writeFileCalls(to(S), Plan, P, E.as<abi::event::FileCalls>(),
+                            Began, at(S, Now));
     // A request whose start lies outside the window has no end in it either.
     const bool Ends =
         E.Kind == abi::EventKind::Done || E.Kind == abi::EventKind::Cancelled;

@@ -4,6 +4,7 @@
 #include "analysis/replay/Replay.h"
 
 #include <map>
+#include <numeric>
 #include <set>
 
 namespace instr {
@@ -122,6 +123,12 @@ Otf2Plan planOtf2(const Trace &T, bool WithDevices) {
   for (const Communicator &C : T.Comms)
     Plan.Refs.push_back(Counts[std::max(C.Shape, abi::CommKind::Inter)]++);
   Plan.MpiComms = Counts[abi::CommKind::Inter];
+  Plan.FirstHandle.resize(T.Ranks + 1);
+  Plan.FirstHandle[0] = Counts[abi::CommKind::File];
+  for (const Process &P : T.Processes)
+    Plan.FirstHandle[P.Rank + 1] = P.Paths.size() - 1;
+  std::partial_sum(Plan.FirstHandle.begin(), Plan.FirstHandle.end(),
+                   Plan.FirstHandle.begin());
   // Group 0 lists the locations, and must come first.
   for (size_t Id = 0; Id < T.Comms.size(); ++Id)
     Plan.Refs[Id] += T.Comms[Id].Shape == abi::CommKind::Group;

@@ -31,6 +31,9 @@ struct Otf2Plan {
   std::vector<uint32_t> Refs;
   /// The trace's own communicators; the teams' follow.
   uint32_t MpiComms = 0;
+  /// By rank, and one more: the I/O handle of its first path. They follow
+  /// MPI's.
+  std::vector<uint32_t> FirstHandle;
 
   /// Teams with the same threads and parent are one communicator. Parents come
   /// first.

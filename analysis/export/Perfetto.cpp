@@ -20,6 +20,7 @@ bool describesCall(abi::EventKind Kind) {
   case EventKind::Failed:
   case EventKind::Polls:
   case EventKind::Blocked:
+  case EventKind::FileCalls:
   case EventKind::Post:
   case EventKind::Collective:
   case EventKind::Open:

@@ -153,7 +153,7 @@ uint64_t PacketSequence::addCounter(const std::string &Name, uint64_t Parent) {
 void PacketSequence::intern(SiteRef SiteId) {
   namespace interned = proto::interned;
   constexpr const char *Categories[abi::ParadigmCount] = {
-      "user", "mpi", "openmp", "cuda", "pthread"};
+      "user", "mpi", "openmp", "cuda", "pthread", "io"};
   const Site &At = T.Sites[SiteId];
   const Region &Of = T.Regions[At.Region];
   SiteIds[SiteId] = ++Sites;

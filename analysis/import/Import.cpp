@@ -112,6 +112,9 @@ Process describeProcess(ProcessFiles &Files, const abi::ProcessDef &Def) {
   for (const abi::PlacementDef &At : Files.Placements)
     P.Threads[At.Index].Placed =
         std::make_shared<Placement>(describePlacement(At));
+  for (const abi::PathDef &File : Files.Paths)
+    P.Paths.emplace_back(File.Path);
+  P.Resident = Files.Resident;
   P.Cpus = Def.Cpus;
   P.HostCpus = Def.HostCpus;
   P.CountsCycles = Def.CountsCycles;

@@ -118,12 +118,11 @@ bool isSystemPath(std::string_view Path) {
 bool isRuntimeLibrary(std::string_view Path) {
   // A version or a hash may follow the name, as in libc-2.28.so.
   return !fnmatch(
-      "@(ld|ld-linux*|linux-vdso|lib@(c|m|mvec|dl|rt|pthread|gcc_s|atomic|stdc+"
-      "+|"
-      "c++|c++abi|unwind|gfortran|quadmath|flang_rt*|ifcore|ifcoremt|imf|svml|"
-      "irc|"
-      "intlc|gomp|omp|iomp5|tbb|tbbmalloc|mpi|mpi_mpifh|mpi_usempi*|mpi_cxx|"
-      "mpich|mpifort|mpichfort|cudart|cuda))?(-+([0-9a-f.])).so*",
+      "@(ld|ld-linux*|linux-vdso|mca_*|lib@(c|m|mvec|dl|rt|pthread|gcc_s|"
+      "atomic|stdc++|c++|c++abi|unwind|gfortran|quadmath|flang_rt*|ifcore|"
+      "ifcoremt|imf|svml|irc|intlc|gomp|omp|iomp5|tbb|tbbmalloc|jemalloc|"
+      "tcmalloc*|mimalloc|mpi|mpi_mpifh|mpi_usempi*|mpi_cxx|open-pal|open-rte|"
+      "mca_*|mpich|mpifort|mpichfort|cudart|cuda))?(-+([0-9a-f.])).so*",
       baseName(Path).c_str(), FNM_EXTMATCH);
 }
 

@@ -60,7 +60,7 @@ struct Region {
 };
 
 using abi::Category;
-inline constexpr size_t CategoryCount = 5;
+inline constexpr size_t CategoryCount = 6;
 inline Category categoryOf(const Region &R) {
   return abi::categoryOf(R.Paradigm, R.Role);
 }
@@ -82,6 +82,9 @@ struct Site {
   bool ServesCaller = false;
   /// Of a function: it is a part of Kokkos, RAJA or TBB.
   bool IsInTemplateLibrary = false;
+  /// Of a function: it is in a library of file formats, such as HDF5; or it is
+  /// malloc or one of its kin.
+  bool IsInFormatLibrary = false, IsAllocator = false;
   /// For an API call: the function that makes it, if known.
   std::string Caller;
   /// For a construct: equal for those in one function.
@@ -121,6 +124,12 @@ struct SyncObject {
   /// used it, if known.
   std::string Name;
   PointRef Creator = NoPoint;
+};
+
+/// As in `abi::HeapSiteDef`, but with the outermost caller first.
+struct HeapSite {
+  std::vector<PointRef> Stack;
+  uint64_t Bytes = 0, Blocks = 0, BytesAtPeak = 0;
 };
 
 /// Or a window, a file or a group.
@@ -316,6 +325,9 @@ struct Process {
   /// By its own ids, from 1.
   std::vector<PointRef> Points;
   std::vector<SyncObject> Objects;
+  std::vector<std::string> Paths{""};
+  std::vector<HeapSite> Heap;
+  std::vector<abi::ResidentDef> Resident;
   /// The processors that it may run on, and all the host's.
   uint32_t Cpus = 0, HostCpus = 0;
   /// What reading the clock took, or 0; and finding and patching its functions.

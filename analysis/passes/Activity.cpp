@@ -63,7 +63,7 @@ Activity findActivity(const Trace &T, const DependencyGraph &Graph,
         const Time Spent = std::clamp(Now, WindowFrom, WindowTo) -
                            std::clamp(Since, WindowFrom, WindowTo);
         const auto Is = static_cast<Category>(Each.CountsAs);
-        Use.Useful += Is == Category::Compute ? Spent : 0;
+        Use.Useful += Is == Category::Compute || Is == Category::Io ? Spent : 0;
         Use.OutsideMpi += Is == Category::Mpi ? 0 : Spent;
       });
       Some.finish();

@@ -166,14 +166,21 @@ json TextPool::encode(size_t MostBytes) const {
 json encodePage(const Trace &T, const Page &Of) {
   TextPool Pool;
   json Out{
-      {"version", INSTR_VERSION},           {"start", Of.Start},
-      {"selected", printable(Of.Selected)}, {"started", T.Origin / 1000000},
-      {"notes", encodeNotes(Of.Notes)},     {"reports", json::array()},
-      {"sources", json::array()},           {"states", json::array()},
-      {"runtimes", json::array()}, {"isServed", Of.IsServed},
-      {"isPending", Of.IsPending}, {"stateKeys", StateKeys},
+      {"version", INSTR_VERSION},
+      {"start", Of.Start},
+      {"selected", printable(Of.Selected)},
+      {"started", T.Origin / 1000000},
+      {"notes", encodeNotes(Of.Notes)},
+      {"reports", json::array()},
+      {"sources", json::array()},
+      {"states", json::array()},
+      {"runtimes", json::array()},
+      {"isServed", Of.IsServed},
+      {"isPending", Of.IsPending},
+      {"stateKeys", StateKeys},
       {"command", shortenText(printable(quoteForShell(T.Run.Command)), 4096)},
-      {"rankWord", T.MpiRanks ? "rank" : "process"}, {"hosts", json::object()}};
+      {"rankWord", T.MpiRanks ? "rank" : "process"},
+      {"hosts", json::object()}};
   for (const Page::Part &Each : Of.Parts)
     Out["reports"].push_back(encodeReport(Each, Pool));
   Out["timeline"] = encodeTimeline(T, Of.Lines, Pool);

@@ -1,5 +1,5 @@
-// Encodes the timeline's entries as base64 of varints, which html/timeline/decode.js
-// reads.
+// Encodes the timeline's entries as base64 of varints, which
+// html/timeline/decode.js reads.
 #include "analysis/base/Format.h"
 #include "analysis/render/HtmlData.h"
 
@@ -83,7 +83,9 @@ std::string encodeArrows(const Timeline &Of, auto NumberOf) {
          {Each.From - Last,
           abi::zigzag(static_cast<int64_t>(Each.To - Each.From)),
           uint64_t{Each.FromRow}, uint64_t{Each.ToRow},
-          Each.IsLaunch ? 0 : uint64_t{Each.Tag} + 1, Each.Bytes, NumberOf(Each.FromSite), NumberOf(Each.ToSite), Each.SenderWaited, Each.ReceiverWaited})
+          Each.IsLaunch ? 0 : uint64_t{Each.Tag} + 1, Each.Bytes,
+          NumberOf(Each.FromSite), NumberOf(Each.ToSite), Each.SenderWaited,
+          Each.ReceiverWaited})
       Out.put(Number);
     Last = Each.From;
   }
@@ -128,24 +130,22 @@ nlohmann::json encodeTimeline(const Trace &T, const Timeline &Of,
   const auto NumberOf = [&](SiteRef Id) -> uint64_t {
     const auto [Found, IsNew] = Numbers.try_emplace(Id, Sites.size());
     if (const Site &At = T.Sites[Id]; IsNew)
-      Sites.push_back({Pool.idOf(T.regionOf(Id).Name, /*IsName=*/true),
-                       Pool.idOf(At.File), At.Line,
-                       OnDevices.contains(Id)
-                           ? State::Device
-                           : stateOf(T.regionOf(Id))});
+      Sites.push_back(
+          {Pool.idOf(T.regionOf(Id).Name, /*IsName=*/true), Pool.idOf(At.File),
+           At.Line,
+           OnDevices.contains(Id) ? State::Device : stateOf(T.regionOf(Id))});
     return Found->second;
   };
   const auto PutCall = [&](NumberStream &Out, const Slice &Call) {
     putSlice(Out, Call, NumberOf(Call.Site));
   };
   for (const TimelineRow &Row : Of.Rows)
-    Rows.push_back({Row.Rank, Row.Thread, Pool.idOf(Row.Label), Pool.idOf(Row.Name),
-                    encodeLevels(Row.States, putStates),
-                    encodeLevels(Row.Calls, PutCall),
-                    encodeLevels(Row.Critical,
-                                 [](NumberStream &Out, const Slice &Each) {
-                                   putSlice(Out, Each, 0);
-                                 })});
+    Rows.push_back(
+        {Row.Rank, Row.Thread, Pool.idOf(Row.Label), Pool.idOf(Row.Name),
+         encodeLevels(Row.States, putStates), encodeLevels(Row.Calls, PutCall),
+         encodeLevels(Row.Critical, [](NumberStream &Out, const Slice &Each) {
+           putSlice(Out, Each, 0);
+         })});
   const std::string Arrows = encodeArrows(Of, NumberOf);
   return {{"from", Of.From},
           {"to", Of.To},

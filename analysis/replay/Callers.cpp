@@ -93,9 +93,9 @@ std::vector<std::string> describeFrames(const Trace &T,
   for (const Caller &Each : Path) {
     const Region &R = T.regionOf(Each.Site);
     const auto [File, Line] = positionOf(T, Each);
-    Frames.push_back(Line && !R.IsConstruct
-                         ? fmt::format("{} at {}:{}", R.Name, baseName(File), Line)
-                         : R.Name);
+    Frames.push_back(Line && !R.IsConstruct ? fmt::format("{} at {}:{}", R.Name,
+                                                          baseName(File), Line)
+                                            : R.Name);
   }
   return Frames;
 }
@@ -108,6 +108,30 @@ Caller userCallerAt(const Trace &T, PointRef Point) {
     if (!T.Sites[Scopes[I].Site].IsSystem)
       return {Scopes[I].Site, Point, I};
   return {};
+}
+
+Caller responsibleCaller(const Trace &T, const std::vector<PointRef> &Stack) {
+  for (auto Next = Stack.rbegin(); Next != Stack.rend(); ++Next) {
+    if (*Next == NoPoint || T.Points[*Next].IsOwn)
+      continue;
+    const std::vector<CodePoint::Scope> &Scopes = T.Points[*Next].Scopes;
+    for (uint32_t I = 0; I < Scopes.size(); ++I)
+      if (const Site &At = T.Sites[Scopes[I].Site];
+          !At.ServesCaller && !At.IsInFormatLibrary && !At.IsAllocator)
+        return {Scopes[I].Site, *Next, I};
+  }
+  return {};
+}
+
+RegionRef enclosingRegion(const Trace &T, const Caller &Of) {
+  return T
+      .Sites[Of.Point == NoPoint ? Of.Site
+                                 : T.Points[Of.Point].Scopes.back().Site]
+      .Region;
+}
+
+std::string functionOf(const Trace &T, const Caller &Of) {
+  return Of.Site == NoSite ? "[runtime libraries]" : T.regionOf(Of.Site).Name;
 }
 
 std::vector<Caller> userCallers(const Trace &T, const ThreadState &S) {

@@ -35,6 +35,17 @@ std::vector<std::string> describeFrames(const Trace &T,
 /// The user's own functions that led to the thread's last call stack, innermost
 /// first.
 std::vector<Caller> userCallers(const Trace &T, const ThreadState &S);
+/// Whom a call on a file, an allocation or a page fault counts for: the
+/// innermost function that is in no runtime and no library of file formats. It
+/// has no site if there is none. The stack's outermost point comes first.
+Caller responsibleCaller(const Trace &T, const std::vector<PointRef> &Stack);
+inline Caller responsibleCaller(const Trace &T, const ThreadState &S) {
+  return responsibleCaller(T, S.Callers);
+}
+/// The function that it is inlined in, or else itself.
+RegionRef enclosingRegion(const Trace &T, const Caller &Of);
+/// Its name, also if it has no site.
+std::string functionOf(const Trace &T, const Caller &Of);
 /// It has no site if the point is wholly the system's.
 Caller userCallerAt(const Trace &T, PointRef Point);
 

@@ -61,6 +61,10 @@ EventCursor::isSound(unsigned Position) const {
     return Value < P.Points.size();
   case Is::Object:
     return Value < P.Objects.size();
+  case Is::Path:
+    return Value && Value < P.Paths.size();
+  case Is::FileOperation:
+    return Value < std::size(abi::FileOperationNames);
   case Is::Comm:
     return Value && Value < P.Comms.size();
   case Is::OptionalComm:
@@ -99,7 +103,10 @@ bool EventCursor::checkReferences() {
   } else if (Current.Kind == EventKind::Sample) {
     auto Sample = Current.as<event::Sample>();
     Sample.TicksAfter -= std::min(Sample.TicksAfter, ticks() - Ticks);
+    Sample.InFaults = std::min(Sample.InFaults, Sample.Microseconds);
     Sample.copyTo(Current);
+  } else if (Current.Kind == EventKind::FileCalls) {
+    IsSound &= Current.as<event::FileCalls>().Calls > 0;
   } else if (Current.Kind == EventKind::Stack) {
     for (unsigned I = 1; I < Current.Count; ++I)
       IsSound &= isSound<abi::FieldType::Location>(I);

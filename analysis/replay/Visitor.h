@@ -193,6 +193,11 @@ struct ThreadState {
     return !IsWorker && (Info->IsMain ||
                          (Info->ClosedTicks && (IsPrograms || Last != Began)));
   }
+  /// It runs the program's own code. Needs the frames' `CountsAs`.
+  bool isComputing() const {
+    return Stack.size() > 1 ? Stack.back().CountsAs == Category::Compute
+                            : !IsWorker;
+  }
   const Task &task() const { return *Tasks.back(); }
 };
 
@@ -248,6 +253,10 @@ inline Time sampleTime(const Process &P, const abi::Event &E, Time Now) {
 }
 inline Time sampleWeight(const abi::Event &E) {
   return 1000 * E.as<abi::event::Sample>().Microseconds;
+}
+/// The part of its weight in which the kernel served page faults.
+inline Time timeInFaults(const abi::Event &E) {
+  return 1000 * E.as<abi::event::Sample>().InFaults;
 }
 
 } // namespace instr

@@ -5,9 +5,15 @@
 
 namespace instr {
 
-void CallTree::descendToWait(const Trace &T, const ThreadState &S, bool Inlined,
-                             Frame &F) {
-  unrecordedCalls(T, S, S.Stack.size(), Inlined, Skipped::System, Callers);
+void CallTree::descendToCaller(const Trace &T, const ThreadState &S,
+                               bool Inlined, Frame &F) {
+  // What MPI does inside its library is its call's.
+  const bool IsOfFiles = T.regionOf(F.Site).Paradigm == abi::Paradigm::Files;
+  if (IsOfFiles && S.Stack.back().Site != NoSite &&
+      T.regionOf(S.Stack.back().Site).Paradigm == abi::Paradigm::Mpi)
+    return;
+  unrecordedCalls(T, S, S.Stack.size(), Inlined,
+                  IsOfFiles ? Skipped::Runtimes : Skipped::System, Callers);
   descendThrough(Callers, F);
 }
 

@@ -47,10 +47,10 @@ public:
     F.Site = Own;
   }
 
-  /// A pthread call has its call stack, so it hangs from the user's function
-  /// that really made it. This goes as far as that function.
-  void descendToWait(const Trace &T, const ThreadState &S, bool Inlined,
-                     Frame &F);
+  /// A call of pthreads or on a file has its call stack, so it hangs from the
+  /// function that really made it. This goes as far as that function.
+  void descendToCaller(const Trace &T, const ThreadState &S, bool Inlined,
+                       Frame &F);
 
 private:
   std::vector<SiteRef> Callers;

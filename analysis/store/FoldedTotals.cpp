@@ -22,6 +22,34 @@ void addTraffic(const Trace &T, const Process &P,
 
 } // namespace
 
+std::vector<PointRef> callersOf(const Process &P, const StoredTotals &Totals,
+                                uint32_t Entry) {
+  std::vector<PointRef> Stack;
+  for (; Totals.Entries[Entry].Kind == abi::TotalKind::Caller &&
+         Stack.size() < abi::DeepestStack;
+       Entry = Totals.Entries[Entry].Parent)
+    Stack.push_back(P.Points[Totals.Entries[Entry].Key]);
+  std::ranges::reverse(Stack);
+  return Stack;
+}
+
+Caller responsibleCaller(const Trace &T, const Process &P,
+                         const StoredTotals &Totals, uint32_t Entry) {
+  for (; Entry; Entry = Totals.Entries[Entry].Parent) {
+    const StoredTotals::Entry &Each = Totals.Entries[Entry];
+    if (Each.Kind == abi::TotalKind::Caller) {
+      if (const Caller By = responsibleCaller(T, {P.Points[Each.Key]});
+          By.Site != NoSite)
+        return By;
+    } else if (const SiteRef Id = P.Sites[Each.Key];
+               T.regionOf(Id).Role == abi::Role::Function &&
+               !T.Sites[Id].ServesCaller) {
+      return {Id};
+    }
+  }
+  return {};
+}
+
 /// Each entry is given the state that its thread had, as far as that matters,
 /// and then counts as its events would.
 void ProcessProfiler::addTotals(const StoredTotals &Totals) {
@@ -54,12 +82,7 @@ void ProcessProfiler::addTotals(const StoredTotals &Totals) {
         S.Stack.next() = F;
         S.Stack.push();
       }
-    S.Callers.clear();
-    for (; Entries[Entry].Kind == Is::Caller &&
-           S.Callers.size() < abi::DeepestStack;
-         Entry = Entries[Entry].Parent)
-      S.Callers.push_back(P.Points[Entries[Entry].Key]);
-    std::ranges::reverse(S.Callers);
+    S.Callers = callersOf(P, Totals, Entry);
   };
   for (uint32_t I = 0; I < Entries.size(); ++I) {
     const StoredTotals::Entry &Each = Entries[I];
@@ -78,9 +101,9 @@ void ProcessProfiler::addTotals(const StoredTotals &Totals) {
       const Region &R = T.regionOf(F.Site);
       F.Is = R.Role == abi::Role::Function ? Frame::Kind::Plain
                                            : Frame::Kind::Call;
-      if (R.Paradigm == abi::Paradigm::Threads) {
+      if (abi::comesWithStack(R.Paradigm)) {
         Restore(Each.Parent);
-        Tree.descendToWait(T, S, Only.Inlined, F);
+        Tree.descendToCaller(T, S, Only.Inlined, F);
       }
       Tree.descend(F);
       Function = F.Is == Frame::Kind::Plain ? F : Function;
@@ -92,6 +115,8 @@ void ProcessProfiler::addTotals(const StoredTotals &Totals) {
       Found.Samples += Each.First;
       if (Each.Second)
         addSample(S, 1000 * Each.Second);
+    } else if (Each.Kind == Is::Faults) {
+      Found.InFaults += 1000 * Each.Second;
     } else if (Each.Kind == Is::Root) {
       Found.FreeLocks += Each.First;
       Tree.Nodes[0].Self += P.ToTime.span(Each.Second);

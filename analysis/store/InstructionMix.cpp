@@ -9,9 +9,13 @@ struct MixCounter final : Collector {
 
   void event(const ThreadState &S, const abi::Event &E, Time Now) override {
     if (E.Kind != abi::EventKind::Sample ||
-        !isSelected(S, sampleTime(P, E, Now)) || !isComputing(S))
+        !isSelected(S, sampleTime(P, E, Now)) || !S.isComputing() ||
+        S.Callers.empty() || S.Callers.back() == NoPoint)
       return;
-    const Time Weight = sampleWeight(E);
+    // An instruction that faults is not slow arithmetic.
+    const Time Weight = sampleWeight(E) - timeInFaults(E);
+    if (!Weight)
+      return;
     for (const PointRef Id : std::span(S.Callers).first(S.Callers.size() - 1))
       if (Id != NoPoint && T.Points[Id].Code.Loop.Test)
         Found.ScalarLoops[scalarLoopOf(T.Points[Id])].InCalls += Weight;
@@ -31,13 +35,6 @@ struct MixCounter final : Collector {
       Found.Unoptimised[P.Rank] += Weight;
     else if (At.Code.Loop.Test)
       Found.ScalarLoops[scalarLoopOf(At)].Self[P.Rank] += Weight;
-  }
-
-  bool isComputing(const ThreadState &S) const {
-    const SiteRef In = S.Stack.back().Site;
-    return !S.Callers.empty() && S.Callers.back() != NoPoint &&
-           (In == NoSite ? !S.IsWorker
-                         : categoryOf(T.regionOf(In)) == Category::Compute);
   }
 
   InstructionMix Found;

@@ -13,7 +13,7 @@ namespace {
 /// reads the clock twice, and each process measures what that takes.
 namespace cost {
 constexpr Time Function = 13, ApiCall = 70, Wait = 1500, FreeLock = 7,
-               Counters = 3000, Folding = 30, Sample = 12000;
+               FileCall = 25, Counters = 3000, Folding = 30, Sample = 12000;
 /// With the system's clock, a function's call saves every register.
 constexpr Time SlowFunction = 320;
 constexpr Time Thread = 300000, Process = 1000000, Command = 4000000;
@@ -26,9 +26,12 @@ constexpr Time ClockPicoseconds = 13000;
 void Overhead::add(const Trace &T, const Process &P, const Selection &Only,
                    const ProcessProfile &Of) {
   std::array<uint64_t, CauseCount> Calls{};
+  uint64_t FileCalls = 0;
   for (const CallTree::Node &N : std::span(Of.Nodes).subspan(1))
     if (const Region &R = T.regionOf(N.Site);
-        R.Role != abi::Role::ImplicitBarrier)
+        R.Paradigm == abi::Paradigm::Files)
+      FileCalls += N.Calls;
+    else if (R.Role != abi::Role::ImplicitBarrier)
       Calls[R.Paradigm == abi::Paradigm::User      ? Functions
             : R.Paradigm == abi::Paradigm::Threads ? Waits
                                                    : ApiCalls] += N.Calls;
@@ -42,7 +45,8 @@ void Overhead::add(const Trace &T, const Process &P, const Selection &Only,
   Own[Functions] =
       Calls[Functions] *
       (Clock + (P.CountsCycles ? cost::Function : cost::SlowFunction));
-  Own[ApiCalls] = Calls[ApiCalls] * (Clock + cost::ApiCall);
+  Own[ApiCalls] =
+      Calls[ApiCalls] * (Clock + cost::ApiCall) + FileCalls * cost::FileCall;
   Own[Waits] = Calls[Waits] * (Clock + cost::Wait);
   Own[Counters] = P.Counters.empty() ? 0 : AllCalls * cost::Counters;
   Own[Folding] = P.Folded ? AllCalls * cost::Folding : 0;

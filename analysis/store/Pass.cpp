@@ -1,5 +1,6 @@
 #include "analysis/store/Pass.h"
 
+#include "analysis/replay/Callers.h"
 #include "analysis/replay/Replay.h"
 #include "analysis/store/ActivityLog.h"
 
@@ -11,8 +12,8 @@ namespace {
 struct SiteFacts {
   RegionRef Region;
   Category Is;
-  bool IsThreadWait;
-  /// Runtimes' functions and sleeps count as their callers.
+  bool ComesWithStack;
+  /// Runtimes' functions, sleeps and calls on files count as their callers.
   bool OwnsItsTime;
 };
 
@@ -21,10 +22,12 @@ PerSite<SiteFacts> factsOfSites(const Trace &T) {
   Facts.reserve(T.Sites.size());
   for (const Site &Each : T.Sites) {
     const Region &R = T.Regions[Each.Region];
-    Facts.push_back(
-        {Each.Region, categoryOf(R), R.Paradigm == abi::Paradigm::Threads,
-         R.Role == abi::Role::Function ? !Each.ServesCaller
-                                       : R.Role != abi::Role::Sleep});
+    Facts.push_back({Each.Region, categoryOf(R),
+                     abi::comesWithStack(R.Paradigm),
+                     R.Role == abi::Role::Function
+                         ? !Each.ServesCaller
+                         : R.Role != abi::Role::Sleep &&
+                               R.Paradigm != abi::Paradigm::Files});
   }
   return Facts;
 }
@@ -64,12 +67,12 @@ public:
     if (Log)
       Log->spend(S, Parent, Now, IsPlain, /*Leaves=*/false);
     const SiteFacts &Own = Sites[F.Site];
-    if (Own.IsThreadWait) [[unlikely]]
-      Tree.descendToWait(T, S, Inlined, F);
+    if (Own.ComesWithStack) [[unlikely]]
+      placeByStack(S, F);
     Tree.descend(F);
     Tree.Nodes[F.Node].Calls += IsCall && IsWanted && Now >= From && Now <= To;
     F.CountsAs = Parent.CountsAs == Category::Mpi ? Category::Mpi : Own.Is;
-    if (Own.OwnsItsTime || Parent.Site == NoSite)
+    if (Own.OwnsItsTime || F.Owner == NoRegion)
       F.Owner = Own.Region;
     for (Collector *Each : OnEnter[IsPlain])
       Each->enter(S, F, IsCall, Now);
@@ -135,6 +138,13 @@ private:
   [[gnu::always_inline]] void tell(Hook Call, const Args &...Arguments) {
     for (Visitor *Each : All)
       (Each->*Call)(Arguments...);
+  }
+  void placeByStack(const ThreadState &S, Frame &F) {
+    Tree.descendToCaller(T, S, Inlined, F);
+    if (Sites[F.Site].Is != Category::Io || F.CountsAs == Category::Mpi)
+      return;
+    if (const Caller By = responsibleCaller(T, S); By.Site != NoSite)
+      F.Owner = enclosingRegion(T, By);
   }
   static bool arePlain(const Frame &Callee, const Frame &Caller) {
     return Callee.Is == Frame::Kind::Plain && Caller.Is == Frame::Kind::Plain &&

@@ -12,6 +12,9 @@ void ProcessProfiler::event(const ThreadState &S, const abi::Event &E,
     Sent.add(S, E, Now);
   } else if (E.Kind == abi::EventKind::Polls) {
     addPolls(S, E.as<abi::event::Polls>(), Now);
+  } else if (E.Kind == abi::EventKind::FileCalls) {
+    if (const Frame &In = S.Stack.back(); isSelected(S, In.Entered))
+      Tree.Nodes[In.Node].Calls += E.as<abi::event::FileCalls>().Calls - 1;
   } else if (E.Kind == abi::EventKind::Sample &&
              isSelected(S, sampleTime(P, E, Now))) {
     const auto Sample = E.as<abi::event::Sample>();
@@ -20,6 +23,8 @@ void ProcessProfiler::event(const ThreadState &S, const abi::Event &E,
     Found.FreeLocks += Sample.FreeLocks;
     Found.CpuInInstr += Sample.InInstr ? Weight : 0;
     Found.CpuByThread[S.Info->Number] += Weight + 1000 * Sample.Unobserved;
+    Found.InFaults +=
+        S.isComputing() && Only.Module.empty() ? timeInFaults(E) : 0;
     addSample(S, Weight);
   }
 }

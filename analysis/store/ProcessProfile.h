@@ -15,6 +15,8 @@ struct ProcessProfile {
   /// For Overhead.h. The polls are those after the first of each run.
   uint64_t Samples = 0, RepeatedPolls = 0, FreeLocks = 0;
   Time CpuInInstr = 0;
+  /// Sampled, while it was computing.
+  Time InFaults = 0;
   /// The part of `CpuByThread` that is in no node.
   Time CpuUnobserved = 0;
   SampledCallers OfMpi;

@@ -14,8 +14,8 @@ public:
   Merger(const Trace &T, bool BlamesCallers, Profile &Into)
       : T(T), BlamesCallers(BlamesCallers), Into(Into) {}
 
-  void add(const Process &P, bool IsRank,
-           const std::vector<CallTree::Node> &Nodes) {
+  void add(const Process &P, bool IsRank, const ProcessProfile &Part) {
+    const std::vector<CallTree::Node> &Nodes = Part.Nodes;
     Into.Ranks += IsRank;
     std::vector<Time> Totals(Nodes.size());
     std::vector<bool> IsUsed(Nodes.size());
@@ -76,7 +76,8 @@ public:
       MpiSite[I] = Own == Category::Mpi ? From.Site : MpiSite[From.Parent];
       if (MpiSite[I] != NoSite)
         InMpi[MpiSite[I]] += From.Self;
-      const Category Counted = MpiSite[I] == NoSite ? Own : Category::Mpi;
+      const Category Counted =
+          MpiSite[I] == NoSite || Own == Category::Io ? Own : Category::Mpi;
       const Region &R = T.Regions[RegionId];
       if (Counted == Category::Locks && R.Role == abi::Role::Sleep)
         Asleep += From.Self;
@@ -92,6 +93,8 @@ public:
           {P.Rank, ByCategory[static_cast<size_t>(Category::Compute)],
            ComputingCpu});
     addMpi(InMpi, IsRank);
+    addFaults(Part.InFaults, ByCategory[static_cast<size_t>(Category::Compute)],
+              IsRank);
     for (const auto &[RegionId, Times] : ByRegion) {
       Into.Regions[RegionId].Self.add(Times.first, IsRank);
       Into.Regions[RegionId].Own.add(Times.second, IsRank);
@@ -115,6 +118,14 @@ public:
   }
 
 private:
+  /// A sample or two in a fault say nothing about their time.
+  void addFaults(Time Sampled, Time &Computing, bool IsRank) {
+    constexpr Time Shortest = 20000000;
+    const Time Spent = Sampled < Shortest ? 0 : std::min(Sampled, Computing);
+    Computing -= Spent;
+    Into.InFaults.add(Spent, IsRank);
+  }
+
   void addMpi(const std::map<SiteRef, Time> &BySite, bool IsRank) {
     const auto AddBy = [&]<class Key>(std::map<Key, Spread> &Spreads,
                                       auto KeyOf) {
@@ -196,7 +207,7 @@ Results::Finisher Profile::plan(Results &Found, Profile &Into) {
   Found.gather<ProcessProfiler>(
       Into.Run, Covers::WholeRun,
       [&, Trees, HasRanks](const Process &P, const ProcessProfile &Own) {
-        Trees->add(P, !P.IsHelper || !HasRanks, Own.Nodes);
+        Trees->add(P, !P.IsHelper || !HasRanks, Own);
         Into.Sent.add(Own.Sent);
         for (const auto &[Call, Path] : Own.OfMpi.Paths)
           Into.OfMpi.add(Call, Path);

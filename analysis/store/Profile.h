@@ -76,6 +76,8 @@ struct Profile {
   std::array<Spread, CategoryCount> Categories;
   /// These are no contention, and so are not in the category `Locks`.
   Spread Asleep, Joining;
+  /// From samples; and not in the category `Compute`.
+  Spread InFaults;
 
   /// Time in MPI, with whatever it calls that is not MPI again.
   std::map<SiteRef, Spread> MpiBySite;

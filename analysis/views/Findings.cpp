@@ -52,11 +52,11 @@ struct Finding {
   }
 };
 
-/// A pthread call has no site of its own, so its caller's stands for it.
+/// A call of libc has no site of its own, so its caller's stands for it.
 const Site &placeOf(const Trace &T, const WaitGroup &G) {
-  const bool IsOfThreads =
-      T.regionOf(G.Path.back()).Paradigm == abi::Paradigm::Threads;
-  return T.Sites[G.Path.end()[IsOfThreads && G.Path.size() > 1 ? -2 : -1]];
+  const bool HasNoSite =
+      abi::comesWithStack(T.regionOf(G.Path.back()).Paradigm);
+  return T.Sites[G.Path.end()[HasNoSite && G.Path.size() > 1 ? -2 : -1]];
 }
 
 /// The activity log knows only recorded functions. The call stacks that the two
@@ -106,18 +106,10 @@ bool canBeAFinding(const Trace &T, const WaitGroup &G) {
   if (G.Kind == WaitKind::ForThread)
     return In.Name == "pthread_barrier_wait";
   if (G.Kind == WaitKind::IdleThreads)
-    return categoryOf(In) == Category::Compute;
+    return categoryOf(In) == Category::Compute ||
+           categoryOf(In) == Category::Io;
   // A thread that serves its own rank's messages rests in a receive.
   return !isBetweenRanks(G.Kind) || G.Cause.Rank != G.Rank;
-}
-
-/// Such as "scatter() at radix.cpp:21".
-std::string describeCaller(const Trace &T, const Caller &Of) {
-  const auto [File, Line] = positionOf(T, Of);
-  const Region &R = T.regionOf(Of.Site);
-  return Line && !R.IsConstruct
-             ? fmt::format("{} at {}:{}", nameForText(R), baseName(File), Line)
-             : nameForText(R);
 }
 
 /// "ranks 1-3", "thread 2" or "threads 1-3 of rank 0"; of those with a tenth or
@@ -185,7 +177,8 @@ std::string describe(const Trace &T, const Finding &F, const Diagnosis &D) {
   if (G.Kind == WaitKind::IdleThreads)
     return fmt::format(
         "{} {} idle for {}, while the main thread alone is in {} at {}", Who,
-        Count == 1 ? "is" : "are", HowLong, nameForText(Call), At.Position);
+        Count == 1 ? "is" : "are", HowLong, nameForText(Call),
+        placeOf(T, G).Position);
   const std::string Where =
       Call.IsConstruct ? Call.Name
       : G.CallerSite != NoSite
@@ -209,6 +202,14 @@ std::string describe(const Trace &T, const Finding &F, const Diagnosis &D) {
 }
 
 } // namespace
+
+std::string describeCaller(const Trace &T, const Caller &Of) {
+  const auto [File, Line] = positionOf(T, Of);
+  const Region &R = T.regionOf(Of.Site);
+  return Line && !R.IsConstruct
+             ? fmt::format("{} at {}:{}", nameForText(R), baseName(File), Line)
+             : nameForText(R);
+}
 
 std::string nameForText(const Region &R) {
   const std::string Name = shortenName(R.Name, 48);
@@ -276,8 +277,8 @@ std::vector<Advice> adviseOnWaits(Results &Found,
         : Kind == WaitKind::OmpBarrier || Kind == WaitKind::IdleThreads
             ? "openmp"
             : "waitstates";
-    Out.push_back(
-        {describe(T, F, D), nameOf(Kind), SavingOf(F), File, Line, View, F.Groups});
+    Out.push_back({describe(T, F, D), nameOf(Kind), SavingOf(F), File, Line,
+                   View, false, F.Groups});
   }
   return Out;
 }

@@ -194,7 +194,11 @@ lockTables(const Trace &T,
              {},
              false};
   Table Callers{
-      "callers", "", {{"row", "", Unit::Number}, {"frames", ""}, {"holder_frames", ""}}, {}, false};
+      "callers",
+      "",
+      {{"row", "", Unit::Number}, {"frames", ""}, {"holder_frames", ""}},
+      {},
+      false};
   Table Text{"",
              "Waits, by time while the CPUs were poorly used",
              {{"", "and the callers that waited", Unit::Name},
@@ -234,9 +238,10 @@ lockTables(const Trace &T,
     constexpr size_t MostPaths = 3, MostFrames = 3;
     size_t Count = 0;
     for (const auto &[Frames, Totals] : heaviestFirst(Of.Paths, harmOf)) {
-      addTimes(Callers.Rows.emplace_back(
-                   Row{{uint64_t{Rows.Rows.size() - 1}, Frames, Of.usualHolderOf(Frames)}}),
-               Totals);
+      addTimes(
+          Callers.Rows.emplace_back(Row{{uint64_t{Rows.Rows.size() - 1}, Frames,
+                                         Of.usualHolderOf(Frames)}}),
+          Totals);
       for (unsigned Depth = 0;
            Count < MostPaths && Depth < std::min(Frames.size(), MostFrames);
            ++Depth) {

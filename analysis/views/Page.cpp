@@ -3,8 +3,10 @@
 #include "analysis/model/Progress.h"
 #include "analysis/passes/Diagnosis.h"
 #include "analysis/store/CounterProfile.h"
+#include "analysis/store/FileProfile.h"
 #include "analysis/store/InstructionMix.h"
 #include "analysis/store/KokkosProfile.h"
+#include "analysis/store/MemoryProfile.h"
 #include "analysis/store/SampledPoints.h"
 #include "analysis/store/Stacks.h"
 #include "analysis/store/cuda/CudaProfile.h"
@@ -49,6 +51,9 @@ public:
       add("placement");
     if (hasLocks())
       addLocks();
+    if (usesFiles(T))
+      add("io");
+    add("memory");
     if (uses(abi::Paradigm::Mpi) && add("mpi"))
       add("messages", PairRows);
     if (uses(abi::Paradigm::OpenMP))
@@ -70,7 +75,10 @@ private:
   /// So that one pass serves all the views that `build` adds.
   void wantAll() {
     Run.select(T, Found.Asked.Ranks);
-    Found.want<Profile, Diagnosis, SampledPoints, InstructionMix>();
+    Found.want<Profile, Diagnosis, SampledPoints, InstructionMix,
+               MemoryProfile>();
+    if (usesFiles(T))
+      Found.want<FileProfile>();
     if (hasConcurrency() || hasLocks())
       Found.want<LockProfile>();
     if (uses(abi::Paradigm::OpenMP))
@@ -271,7 +279,7 @@ std::string describeSelection(const Selection &Only) {
 }
 
 Page buildReports(Results &Found, const ViewRequest &Request, Coverage &Run,
-               size_t Reduction) {
+                  size_t Reduction) {
   return PageBuilder(Found, Request, Run, Reduction).build();
 }
 

@@ -1,8 +1,10 @@
 // The `summary` view: the run on one screen.
 #include "analysis/base/Format.h"
 #include "analysis/model/Names.h"
+#include "analysis/store/FileProfile.h"
 #include "analysis/store/Folding.h"
 #include "analysis/store/InstructionMix.h"
+#include "analysis/store/MemoryProfile.h"
 #include "analysis/store/openmp/TeamProfile.h"
 #include "analysis/store/threads/LockProfile.h"
 #include "analysis/views/Setup.h"
@@ -75,7 +77,7 @@ void addFindings(Report &R, const RankedAdvice &BySaving,
                     TraceName.empty() ? "" : " " + quoteForShell({TraceName}));
     Out.Rows.push_back({{Each.Text, Each.Kind, seconds(Each.Saving), Each.File,
                          lineCell(Each.Line), Command,
- NumberSet::of(Each.WaitGroups).text()}});
+                         NumberSet::of(Each.WaitGroups).text()}});
     R.Findings.push_back(fmt::format("{}. See `{}`.", Each.Text, Command));
   }
 }
@@ -104,24 +106,29 @@ void addDiagnosis(Report &R, Results &Found, const std::string &TraceName) {
     for (const std::vector<Advice> &Some :
          {adviseOnCores(T, Sharing), adviseOnWaits(Found, Sharing),
           adviseOnTransfer(T, Unexplained, P, D),
-          adviseOnSmallConstructs(Found), adviseOnCode(Found)})
-      for (const Advice &Each : Some)
+          adviseOnSmallConstructs(Found), adviseOnCode(Found),
+          adviseOnFiles(Found), adviseOnMemory(Found)})
+      for (Advice Each : Some) {
+        explainByFiles(Found, Each);
         BySaving.emplace(std::pair(!Each.IsGuess, Each.Saving), Each);
+      }
   addFindings(R, BySaving, TraceName);
 }
 
 /// `Idle` is the time of OpenMP's workers outside their regions.
 Table categoriesTable(const Trace &T, const Profile &P, const Spread &Idle) {
-  constexpr std::array<std::pair<const char *, const char *>, CategoryCount + 3>
+  constexpr std::array<std::pair<const char *, const char *>, CategoryCount + 4>
       Names{{{"compute", "Compute"},
              {"mpi", "MPI"},
              {"openmp", "OpenMP waits"},
              {"cuda", "CUDA calls"},
              {"locks", "Locks and waits"},
+             {"io", "File I/O"},
+             {"page_faults", "Page faults"},
              {"sleep", "Sleeping"},
              {"join", "Joining threads"},
              {"idle", "Idle threads"}}};
-  const std::array Others{&P.Asleep, &P.Joining, &Idle};
+  const std::array Others{&P.InFaults, &P.Asleep, &P.Joining, &Idle};
   Table Out{"rows",
             "Where the time went, summed over threads",
             {{"category", ""},
@@ -178,7 +185,9 @@ void noteOffProcessor(Report &R, const Trace &T, const Profile &P) {
 
 Report summaryView(Results &Found, const ViewRequest &Request, Coverage &Run) {
   const Trace &T = Found.T;
-  Found.want<Profile, Diagnosis, InstructionMix>();
+  Found.want<Profile, Diagnosis, InstructionMix, MemoryProfile>();
+  if (usesFiles(T))
+    Found.want<FileProfile>();
   if (std::ranges::count(T.Regions, abi::Role::Parallel, &Region::Role))
     Found.want<TeamProfile>();
   if (std::ranges::count(T.Regions, abi::Role::LockWait, &Region::Role))
@@ -217,8 +226,8 @@ Report summaryView(Results &Found, const ViewRequest &Request, Coverage &Run) {
   };
   if (!Top.Rows.empty())
     R.Hint = fmt::format(
-        "More: instr report hotspots | calltree{}{}{}{}{}{}{}",
-        P.Cpu ? " | mix" : "",
+        "More: instr report hotspots | calltree{}{}{}{}{}{}{}{}",
+        P.Cpu ? " | mix | memory" : "", usesFiles(T) ? " | io" : "",
         D.Threads.size() > 1 ? " | waitstates | critical-path" : "",
         P.MpiBySite.empty() ? "" : " | mpi | messages",
         Has(abi::Role::Parallel) ? " | openmp" : "",

@@ -4,6 +4,7 @@
 
 #include "analysis/passes/CoreSharing.h"
 #include "analysis/passes/Diagnosis.h"
+#include "analysis/replay/Callers.h"
 #include "analysis/views/Views.h"
 
 namespace instr {
@@ -42,6 +43,12 @@ std::vector<Advice> adviseOnWaits(Results &Found,
                                   const std::vector<CoreSharing> &Sharing);
 std::vector<Advice> adviseOnSmallConstructs(Results &Found);
 std::vector<Advice> adviseOnCode(Results &Found);
+std::vector<Advice> adviseOnFiles(Results &Found);
+std::vector<Advice> adviseOnMemory(Results &Found);
+/// Makes a finding on waits one of `serial_io`, if that is their cause.
+void explainByFiles(Results &Found, Advice &Wait);
+/// Such as "scatter() at radix.cpp:21".
+std::string describeCaller(const Trace &T, const Caller &Of);
 /// Short, and with brackets if it is a function.
 std::string nameForText(const Region &R);
 

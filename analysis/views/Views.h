@@ -56,7 +56,7 @@ Report buildReport(const View &V, Results &Found, const ViewRequest &Request,
 ViewBuilder summaryView, hotspotsView, callTreeView, mpiView, messagesView,
     openmpView, tasksView, waitStatesView, criticalPathView, efficiencyView,
     sourceView, mixView, locksView, concurrencyView, placementView, cudaView,
-    kokkosView, countersView, stacksView;
+    kokkosView, ioView, memoryView, countersView, stacksView;
 
 // For the views' own use.
 

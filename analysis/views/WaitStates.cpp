@@ -83,7 +83,8 @@ Report waitStatesView(Results &Found, const ViewRequest &Request,
     Kinds.Rows.push_back(
         {{nameOf(Kind), seconds(Total), shareOf(Total, Sorted[0].second)}});
   Report R;
-  keepTop(R, R.Tables.emplace_back(waitStatesTable(Found.T, D, {})), Request.Top);
+  keepTop(R, R.Tables.emplace_back(waitStatesTable(Found.T, D, {})),
+          Request.Top);
   R.Tables.push_back(std::move(Kinds));
   if (D.Groups.empty())
     R.Notes.emplace_back("No rank or thread had to wait for another.");

@@ -35,13 +35,13 @@ int instrServe(const HttpService &Service) {
   Server.set_default_headers({{"Referrer-Policy", "no-referrer"},
                               {"Cache-Control", "no-store"},
                               {"X-Content-Type-Options", "nosniff"}});
-  Server.set_pre_routing_handler(
-      [&](const httplib::Request &In, httplib::Response &Out) {
-        setReply(Out, In.method == "GET"
-                          ? Service.Answer(In.path, In.params)
-                          : HttpReply{405, "text/plain", "Only GET is served."});
-        return httplib::Server::HandlerResponse::Handled;
-      });
+  Server.set_pre_routing_handler([&](const httplib::Request &In,
+                                     httplib::Response &Out) {
+    setReply(Out, In.method == "GET"
+                      ? Service.Answer(In.path, In.params)
+                      : HttpReply{405, "text/plain", "Only GET is served."});
+    return httplib::Server::HandlerResponse::Handled;
+  });
   const int Port = !Service.Port ? Server.bind_to_any_port(LoopbackAddress)
                    : Server.bind_to_port(LoopbackAddress, Service.Port)
                        ? Service.Port

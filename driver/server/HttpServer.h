@@ -28,7 +28,8 @@ struct HttpService {
 
 } // namespace instr
 
-/// Serves on the loopback address. It returns only on a failure, with the errno.
+/// Serves on the loopback address. It returns only on a failure, with the
+/// errno.
 extern "C" [[gnu::visibility("default")]] int
 instrServe(const instr::HttpService &Service);
 

@@ -60,8 +60,9 @@ void endProcess(int Status, bool FlushesStreams) {
 /// The handler is registered before the loader's own, so it runs after every
 /// destructor.
 void watchForExit() {
-  on_exit([](int Status, void *) { endProcess(Status, /*FlushesStreams=*/true); },
-          nullptr);
+  on_exit(
+      [](int Status, void *) { endProcess(Status, /*FlushesStreams=*/true); },
+      nullptr);
 }
 void onEnd(void (*Handler)(bool)) {
   INSTR_CHECK(EndHandlerCount < std::size(EndHandlers));

@@ -122,8 +122,8 @@ void forwardIfNeeded(int Signal) {
   // A stack that has overflowed has no room for our handler.
   const bool NeedsStack = Signal == SIGSEGV && !HasHandler;
   const unsigned long Flags = (Action.Flags & ~uint64_t{SA_RESETHAND}) |
-                              (NeedsStack ? SA_ONSTACK : 0) |
-                              SA_SIGINFO | KernelAction::HasRestorer;
+                              (NeedsStack ? SA_ONSTACK : 0) | SA_SIGINFO |
+                              KernelAction::HasRestorer;
   // No other signal may come until the frame has left our stack.
   setAction(Signal, {forwardSignal, Flags, instrSignalReturn, UINT64_MAX});
 }

@@ -26,7 +26,8 @@ struct KernelAction {
 
 constexpr uint64_t signalBit(int Signal) { return uint64_t{1} << (Signal - 1); }
 
-// These begin with the first kind and with the other two. They need a `Critical`.
+// These begin with the first kind and with the other two. They need a
+// `Critical`.
 void forwardOnStackHandlers();
 void catchFaults();
 extern bool CatchesBusErrors;

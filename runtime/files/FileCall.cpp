@@ -65,14 +65,15 @@ namespace {
 constexpr FrameKind FileFrame = frameKind(abi::Paradigm::Files);
 constexpr uint64_t Untimed = 1;
 
-/// A thread may have a burst of this many frames, and one more each millisecond.
+/// A thread may have a burst of this many frames, and one more each
+/// millisecond.
 constexpr uint64_t FrameBurst = 256;
-/// Two readings of the clock are a twentieth of a small write to the page cache.
-/// So in a loop of such calls, only one in seven is timed.
+/// Two readings of the clock are a twentieth of a small write to the page
+/// cache. So in a loop of such calls, only one in seven is timed.
 constexpr uint32_t UntimedInARow = 6;
 constexpr size_t LargestUntimed = 511;
-/// A program from a `bin` folder may be a script's `cat` or `sed`. Short of this
-/// many calls, those leave nothing in the trace.
+/// A program from a `bin` folder may be a script's `cat` or `sed`. Short of
+/// this many calls, those leave nothing in the trace.
 constexpr uint64_t MostCallsOfUtility = 1000;
 
 uint64_t Millisecond;
@@ -105,10 +106,10 @@ ThreadFiles *mapOwnFiles() {
   const Internal Guard;
   if (!Millisecond) {
     const abi::ClockPair Now = readClockPair();
-    Millisecond =
-        static_cast<__uint128_t>(Now.Ticks - startClock().Ticks) * 1000000 /
-            (Now.Nanoseconds - startClock().Nanoseconds + 1) +
-        1;
+    Millisecond = static_cast<__uint128_t>(Now.Ticks - startClock().Ticks) *
+                      1000000 /
+                      (Now.Nanoseconds - startClock().Nanoseconds + 1) +
+                  1;
   }
   if (!OwnFiles) {
     OwnFiles = static_cast<ThreadFiles *>(mapMemory(sizeof(ThreadFiles)));
@@ -169,10 +170,10 @@ void writeSums(Recorder &Out) {
   const auto Current = Own.Current;
   const uint64_t Now = readTicks();
   uint64_t At = std::max(InstrThread.HeldBack.Since, InstrThread.Last);
-  const uint64_t End = std::max(At, !Current.Sp ? Now
-                                    : Current.Start == Untimed
-                                        ? Now - Current.Source->Length
-                                        : Current.Start);
+  const uint64_t End =
+      std::max(At, !Current.Sp                ? Now
+                   : Current.Start == Untimed ? Now - Current.Source->Length
+                                              : Current.Start);
   // The last call may be long past, if nothing else was recorded since.
   const uint64_t Span = std::min(End - At, 10 * Millisecond),
                  Gap = (Span - std::min(Span, Own.Ticks)) /
@@ -218,9 +219,8 @@ void writeHeldBackNow() { const Recorder Out(Recorder::When::WithLast); }
 }
 
 /// Null if there is none yet.
-[[gnu::noinline]] CallSource *findSource(ThreadFiles &Own,
-                                         const FileFunction &Function,
-                                         uintptr_t Sp) {
+[[gnu::noinline]] CallSource *
+findSource(ThreadFiles &Own, const FileFunction &Function, uintptr_t Sp) {
   for (CallSource &Each : std::span(Own.Sources, Own.SourceCount))
     if (Each.Function == &Function && Each.Sp == Sp && Each.Print.matches(Sp))
       return &Each;
@@ -423,9 +423,9 @@ FileCall::holdBack(ThreadFiles &Own, bool IsSmall, const void *Caller) {
     Sum->Ticks += Source->Length;
     ++Own.Calls;
     Own.Ticks += Source->Length;
-    IsDue = IsOpen ? End > InstrThread.HeldBack.Since + 10 * Millisecond
-                   : Own.Calls > MostCallsOfUtility ||
-                         Own.Ticks > 10 * Millisecond;
+    IsDue =
+        IsOpen ? End > InstrThread.HeldBack.Since + 10 * Millisecond
+               : Own.Calls > MostCallsOfUtility || Own.Ticks > 10 * Millisecond;
     return true;
   });
   if (IsDue) [[unlikely]]

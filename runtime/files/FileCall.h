@@ -1,9 +1,9 @@
 // Records one of the program's calls on a file.
 //
 // A call gets a frame of its own, unless calls come so fast that they would
-// flood the trace. Those are held back, and summed by call stack, file and size.
-// Each sum becomes one frame, as long as its calls were together, when the
-// thread has another record to write or the sums are 10 ms old.
+// flood the trace. Those are held back, and summed by call stack, file and
+// size. Each sum becomes one frame, as long as its calls were together, when
+// the thread has another record to write or the sums are 10 ms old.
 #ifndef INSTR_RUNTIME_FILES_FILECALL_H
 #define INSTR_RUNTIME_FILES_FILECALL_H
 
@@ -63,9 +63,9 @@ private:
 };
 
 /// A call that moves data, and returns the bytes.
-[[gnu::always_inline]] inline ssize_t
-transfer(const FileFunction &Function, int Descriptor, size_t Asked,
-         const void *Caller, auto Call) {
+[[gnu::always_inline]] inline ssize_t transfer(const FileFunction &Function,
+                                               int Descriptor, size_t Asked,
+                                               const void *Caller, auto Call) {
   if (knownFileOf(Descriptor) == &NoFile)
     return Call();
   FileCall Recorded(Function, Descriptor, Asked, Caller);

@@ -16,8 +16,8 @@ namespace {
 
 /// An older libc lacks some of them, and a program may only probe for one.
 template <class Result, class... Parameters>
-[[gnu::always_inline]] inline Result
-callReal(Real<Result(Parameters...)> &Call, auto... Arguments) {
+[[gnu::always_inline]] inline Result callReal(Real<Result(Parameters...)> &Call,
+                                              auto... Arguments) {
   if (const auto Function = Call.get()) [[likely]]
     return Function(Arguments...);
   errno = ENOSYS;

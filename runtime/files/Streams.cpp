@@ -57,7 +57,8 @@ void replaceInTables(const char *Symbol, Function *&Libcs, Function *Ours) {
   Libcs = reinterpret_cast<Function *>(Found);
   for (const char *Name : {"_IO_file_jumps", "_IO_wfile_jumps"}) {
     auto **Table = static_cast<void **>(findNext(Name));
-    if (const Module *Libc = Table && Found ? findModule(static_cast<void *>(Table)) : nullptr)
+    if (const Module *Libc =
+            Table && Found ? findModule(static_cast<void *>(Table)) : nullptr)
       for (void *&Entry : std::span(Table, StreamTableSize))
         if (Entry == Found)
           Libc->overwrite(&Entry, reinterpret_cast<void *>(Ours));

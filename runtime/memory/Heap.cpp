@@ -41,8 +41,8 @@ constexpr uint64_t FirstInterval = 256 << 10;
 constexpr uint32_t BlocksPerDoubling = 4096, MostBlocks = 1 << 16;
 /// Further call stacks are not told apart.
 constexpr uint32_t MostHeapSites = 16384;
-/// Less than this is no reason to put a process into the trace, nor to write its
-/// totals before they are due.
+/// Less than this is no reason to put a process into the trace, nor to write
+/// its totals before they are due.
 constexpr uint64_t NotableBytes = 32 << 20;
 
 bool SamplesHeap;
@@ -163,7 +163,8 @@ HeapSite *findHeapSite(StackPrint &Print) {
   HeapSite *Found = findHeapSite(Print);
   // Frames with arrays of variable size may lie elsewhere than the first time.
   if (Found && Heap.SiteCount < MostHeapSites && Found->Print.liesLike(Print))
-    Sampler.Recent[Sampler.Replaced++ % std::size(Sampler.Recent)] = {Found, Sp};
+    Sampler.Recent[Sampler.Replaced++ % std::size(Sampler.Recent)] = {Found,
+                                                                      Sp};
   return Found;
 }
 
@@ -288,8 +289,8 @@ void writeHeapSites(bool IsFinal) {
   Heap.WrittenPeak = Heap.Peak;
   for (HeapSite *Site = Heap.FirstSite; Site; Site = Site->Next) {
     uint32_t Stack[StackPrint::Deepest];
-    abi::HeapSiteDef Def{Site->Id, {}, Site->Bytes, Site->Blocks,
-                         bytesAtPeak(*Site)};
+    abi::HeapSiteDef Def{
+        Site->Id, {}, Site->Bytes, Site->Blocks, bytesAtPeak(*Site)};
     if (Def.Bytes == Site->WrittenBytes &&
         Def.BytesAtPeak == Site->WrittenAtPeak)
       continue;

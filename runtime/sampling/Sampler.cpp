@@ -124,12 +124,11 @@ void writeSample(Recorder &Out) {
   const bool InInstr = Own.SampleIsInInstr;
   const uint64_t InFaults = Own.SampleInFaults;
   keepOrder();
-  Out.write(abi::EventKind::Sample,
-            {After,
-             __atomic_exchange_n(&Own.SampleMicroseconds, 0, __ATOMIC_RELAXED),
-             InInstr, std::exchange(InstrThread.FreeLocks, 0),
-             __atomic_exchange_n(&Own.Unobserved, 0, __ATOMIC_RELAXED),
-             InFaults});
+  Out.write(
+      abi::EventKind::Sample,
+      {After, __atomic_exchange_n(&Own.SampleMicroseconds, 0, __ATOMIC_RELAXED),
+       InInstr, std::exchange(InstrThread.FreeLocks, 0),
+       __atomic_exchange_n(&Own.Unobserved, 0, __ATOMIC_RELAXED), InFaults});
 }
 
 /// The helper threads of libraries mostly sleep. If a chance sample gave one a

@@ -15,10 +15,10 @@ void StackPrint::take(uintptr_t Sp) {
     if (!Rule.step(At, Memory))
       break;
     const uintptr_t Slot = At.Sp + Rule.Return.Offset;
-    const bool CanCompare =
-        !IsExact && Rule.Return.Where == FrameRule::Saved::NearCaller &&
-        Slot - Sp < UINT32_MAX &&
-        *reinterpret_cast<const uintptr_t *>(Slot) == At.Ip;
+    const bool CanCompare = !IsExact &&
+                            Rule.Return.Where == FrameRule::Saved::NearCaller &&
+                            Slot - Sp < UINT32_MAX &&
+                            *reinterpret_cast<const uintptr_t *>(Slot) == At.Ip;
     if (!isInCore(reinterpret_cast<void *>(At.Ip)) || Size) {
       Offsets[Size] = CanCompare ? Slot - Sp : 0;
       Returns[Size++] = At.Ip + IsExact;

@@ -52,8 +52,8 @@ void noteThreadName();
 
 /// Whether the code there is the runtime's call of a construct's body.
 bool callsRecordedBody(uintptr_t Address);
-/// `moduleOfCode`, `frameRuleOf` and `locationOf` are quick after their first call for an
-/// address.
+/// `moduleOfCode`, `frameRuleOf` and `locationOf` are quick after their first
+/// call for an address.
 Module *moduleOfCode(uintptr_t Address);
 const FrameRule &frameRuleOf(uintptr_t Address);
 /// The id of the location at that address; 0 if recording has stopped.

@@ -27,7 +27,9 @@ def summary():
     }  # fmt: skip
     findings = [each["text"].replace(" us", " µs") for each in report()["findings"]]
     assert page.texts(".findings p") == [text + "." for text in findings]
-    (efficiency,) = re.findall(r"^Efficiency([\d.]+%)", "\n".join(page.texts(".fact")), re.M)
+    (efficiency,) = re.findall(
+        r"^Efficiency([\d.]+%)", "\n".join(page.texts(".fact")), re.M
+    )
     page.go("Efficiency")
     assert page.column("value")[0] == efficiency
 
@@ -40,11 +42,17 @@ def span():
 def timeline():
     page.go("Timeline")
     page.click("button", "Show all")
-    assert page.colour(page.point(MIDDLE, 0)) == "56b4e9" and page.colour(page.point(MIDDLE, 1)) == "e69f00"
-    assert re.search(
-        "rank 0.*Compute 100.0%.*on the critical path", page.hover(page.point(MIDDLE, 0))
+    assert (
+        page.colour(page.point(MIDDLE, 0)) == "56b4e9"
+        and page.colour(page.point(MIDDLE, 1)) == "e69f00"
     )
-    assert re.search(r"rank 1.*MPI 100.0% \| at [^,]*$", page.hover(page.point(MIDDLE, 1)))
+    assert re.search(
+        "rank 0.*Compute 100.0%.*on the critical path",
+        page.hover(page.point(MIDDLE, 0)),
+    )
+    assert re.search(
+        r"rank 1.*MPI 100.0% \| at [^,]*$", page.hover(page.point(MIDDLE, 1))
+    )
     text = page.hover(page.point(MIDDLE, 0, level=1))
     assert text.startswith("prepare | ") and abs(times(text)[0] - (SENT - BEGIN)) < 0.01
     tail, head = page.point(SENT, 0), page.point(RECEIVED, 1)
@@ -57,7 +65,9 @@ def timeline():
     assert [text.split(", at")[0] for text in page.stack()] == [
         "From rank 0, thread 0", "MPI_Send", "main", "To rank 1, thread 0", "MPI_Recv", "main",
     ]  # fmt: skip
-    (late,) = [row for row in report("waitstates")["rows"] if row["kind"] == "late_sender"]
+    (late,) = [
+        row for row in report("waitstates")["rows"] if row["kind"] == "late_sender"
+    ]
     (waited,) = times(page.texts("#stack .about")[0].split("receiver waited")[1])
     assert abs(waited / late["wait_s"] - 1) < 0.006
     page.press("Escape")
@@ -88,7 +98,9 @@ def timeline():
     label = page.box("canvas")["x"] + 40, page.point(0, 1)[1]
     assert page.hover(label).startswith("rank 1, thread 0 |")
     page.drag(label, label)
-    assert page.hover(label).startswith("rank 1 |") and page.point(0, 1) == page.point(0, 2)
+    assert page.hover(label).startswith("rank 1 |") and page.point(0, 1) == page.point(
+        0, 2
+    )
     page.drag(label, label)
     at = page.point(MIDDLE, 0, level=2)
     page.drag(at, at)
@@ -184,7 +196,9 @@ def sharing():
     page.open(page.address())
     assert page.column("name") == names and page.selected_row()[0] == "prepare"
     # An address that was cut or edited still opens.
-    page.open(page.address().split("#")[0] + "#timeline?from=x&to=-5&call=9_&top=99&ranks=7")
+    page.open(
+        page.address().split("#")[0] + "#timeline?from=x&to=-5&call=9_&top=99&ranks=7"
+    )
     assert page.texts("h1") == ["Timeline"]
     page.open("report.html")
 

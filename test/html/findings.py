@@ -3,7 +3,9 @@ from reader import VIEW, Reader
 
 
 def shown_rows():
-    return page.value(f"{VIEW}.visibleLanes().map(l => [l.tracks[0].rank, l.tracks[0].thread])")
+    return page.value(
+        f"{VIEW}.visibleLanes().map(l => [l.tracks[0].rank, l.tracks[0].thread])"
+    )
 
 
 with Reader() as page:
@@ -42,13 +44,18 @@ with Reader() as page:
     assert page.stack()[0] == "pthread_mutex_lock" and "rebuild" in page.stack()
 
     page.open("crash.html")
-    assert page.value("document.querySelector('.heading + *').className") == "card crash"
+    assert (
+        page.value("document.querySelector('.heading + *').className") == "card crash"
+    )
     assert page.texts(".crash p") == [
         "Rank 1, thread 1 crashed with signal 11 (Segmentation fault) in store at Crash.c:7."
     ]
     assert "the faulting line" in page.texts(".crash pre")[0]
     page.click(".crash a", "Its call stack")
-    assert page.stack() == ["store", "update"] and "the faulting line" in page.source_line()
+    assert (
+        page.stack() == ["store", "update"]
+        and "the faulting line" in page.source_line()
+    )
     page.click("td", "update")
     assert "the calling line" in page.source_line()
     page.click("td", "MPI_Barrier")

@@ -9,7 +9,9 @@
 #include <poll.h>
 
 // instr does not see poll, so its time is that of the function, on any machine.
-extern "C" [[gnu::noinline]] void solve(int Milliseconds) { poll(nullptr, 0, Milliseconds); }
+extern "C" [[gnu::noinline]] void solve(int Milliseconds) {
+  poll(nullptr, 0, Milliseconds);
+}
 extern "C" [[gnu::noinline]] void output() { poll(nullptr, 0, 300); }
 
 int main(int, char **Arguments) {

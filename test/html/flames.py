@@ -7,13 +7,17 @@ from reader import Reader, times
 
 def colour_of(name):
     flame = f"{page.find('.flames button', name)}[0]"
-    channels = re.findall(r"\d+", page.value(f"getComputedStyle({flame}).backgroundColor"))
+    channels = re.findall(
+        r"\d+", page.value(f"getComputedStyle({flame}).backgroundColor")
+    )
     return bytes(map(int, channels)).hex()
 
 
 with Reader() as page:
     page.open("diff.html")
-    assert re.match(r"new is slower than old: it takes [\d.]+% more time", page.texts("h3")[0])
+    assert re.match(
+        r"new is slower than old: it takes [\d.]+% more time", page.texts("h3")[0]
+    )
     assert "Most of all in solve (+" in page.texts(".verdict")[0]
     assert page.column("name")[0] == "solve" and "outputnoise" in page.column("name")
     assert colour_of("solve") == page.colour_of("slower")
@@ -28,7 +32,9 @@ with Reader() as page:
     if os.path.exists("tbb.html"):
         page.open("tbb.html#flames")
         page.click(".flames button", "smooth")
-        assert not any("tbb::detail::d1::start_for" in name[:40] for name in page.stack())
+        assert not any(
+            "tbb::detail::d1::start_for" in name[:40] for name in page.stack()
+        )
         folded = len(page.stack())
         page.click("label", "Runtimes")
         page.click(".flames button", "smooth")

@@ -10,10 +10,14 @@ from reader import VIEW, Reader, moments
 
 @contextlib.contextmanager
 def served(trace):
-    server = subprocess.Popen(["instr", "view", trace], stdout=subprocess.PIPE, text=True)
+    server = subprocess.Popen(
+        ["instr", "view", trace], stdout=subprocess.PIPE, text=True
+    )
     try:
         said = "".join(server.stdout.readline() for _ in range(3))
-        address, port, secret = re.search(r"(http://127.0.0.1:(\d+)(/[0-9a-f]{32}/))", said).groups()
+        address, port, secret = re.search(
+            r"(http://127.0.0.1:(\d+)(/[0-9a-f]{32}/))", said
+        ).groups()
         assert re.search(rf"ssh -N -L {port}:127.0.0.1:{port} \S+", said)
         yield address, int(port), secret
     finally:
@@ -39,9 +43,16 @@ def guards(port, secret):
     assert get(port, secret + "timeline?from=0")[0] == 400
     assert get(port, secret + "other")[0] == 404 and get(port, secret, "POST")[0] == 405
     sockets = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()]
-    listening = [s[1] for s in sockets if s[3] == "0A" and s[1].endswith(f":{port:04X}")]
+    listening = [
+        s[1] for s in sockets if s[3] == "0A" and s[1].endswith(f":{port:04X}")
+    ]
     assert listening == [f"0100007F:{port:04X}"]
-    second = subprocess.run(["instr", "view", "long", f"--port={port}"], capture_output=True, text=True, timeout=60)
+    second = subprocess.run(
+        ["instr", "view", "long", f"--port={port}"],
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
     assert second.returncode == 1 and "Address already in use" in second.stderr
 
 
@@ -49,8 +60,13 @@ def single_events(address):
     start, end = moments(" needle", "long")
     open_whole(address)
     middle = (start + end) / 2
-    assert "calls, merged" in page.hover(page.point(middle, 0, level=1)) or end - start > 1e-5
-    page.open(f"{address}#timeline?from={start * 1e9 - 200:.0f}&to={end * 1e9 + 200:.0f}")
+    assert (
+        "calls, merged" in page.hover(page.point(middle, 0, level=1))
+        or end - start > 1e-5
+    )
+    page.open(
+        f"{address}#timeline?from={start * 1e9 - 200:.0f}&to={end * 1e9 + 200:.0f}"
+    )
     at = page.point(middle, 0, level=1)
     page.drag(at, at)
     assert page.stack() == ["needle", "main"]
@@ -62,7 +78,9 @@ def single_events(address):
 
 
 def heat_map():
-    lanes = page.value(f"{VIEW}.lanes.map(l => [l.kind, l.ranks.length, l.ranks[0].number])")
+    lanes = page.value(
+        f"{VIEW}.lanes.map(l => [l.kind, l.ranks.length, l.ranks[0].number])"
+    )
     assert lanes[-1] == ["heat", 300, 0] and lanes[0][0] == "outlier", lanes
     outlier = lanes[0][2]
     assert "most unusual of 2 ranks" in page.texts("#timeline")[0]

@@ -11,7 +11,13 @@ volatile int Sink;
 
 int main() {
   while (clock() < CLOCKS_PER_SEC / 5)
-    tbb::parallel_for(0, 100, [](int) { for (int I = 0; I < 50000; ++I) Sink = I; });
+    tbb::parallel_for(0, 100, [](int) {
+      for (int I = 0; I < 50000; ++I)
+        Sink = I;
+    });
   while (clock() < 2 * CLOCKS_PER_SEC / 5)
-    tbb::parallel_for(0, 100, [](int) { for (int I = 0; I < 50000; ++I) Sink = -I; });
+    tbb::parallel_for(0, 100, [](int) {
+      for (int I = 0; I < 50000; ++I)
+        Sink = -I;
+    });
 }

@@ -16,8 +16,10 @@ int crunch(void) {
 }
 
 __attribute__((noinline)) static int runScript(void *Python) {
-  int (*Run)(const char *) = (int (*)(const char *))dlsym(Python, "PyRun_SimpleString");
-  return Run("import ctypes\ndef outer(): print(ctypes.CDLL(None).crunch())\nouter()") != 0;
+  int (*Run)(const char *) =
+      (int (*)(const char *))dlsym(Python, "PyRun_SimpleString");
+  return Run("import ctypes\ndef outer(): "
+             "print(ctypes.CDLL(None).crunch())\nouter()") != 0;
 }
 
 int main(int Count, char **Words) {

@@ -74,6 +74,10 @@ bool addDefinition(ProcessFiles &P, uint64_t Kind, FieldReader In) {
       Slot = New;
     return !In.failed();
   };
+  const auto AreLocations = [&](std::span<const uint32_t> Stack) {
+    return std::ranges::all_of(
+        Stack, [&](uint32_t Id) { return Id <= P.Locations.size(); });
+  };
   if (!Kind || Kind > UINT8_MAX ||
       (DefinitionKind(Kind) == DefinitionKind::Process) ==
           P.Process.has_value())
@@ -105,12 +109,7 @@ bool addDefinition(ProcessFiles &P, uint64_t Kind, FieldReader In) {
       return R.Id == P.regionCount() + 1 &&
              static_cast<unsigned>(R.Paradigm) < abi::ParadigmCount &&
              static_cast<unsigned>(R.Role) < abi::RoleCount &&
-             R.Kokkos <= abi::KokkosKind::Allocation &&
-             std::ranges::all_of(
-                 R.Callers,
-                 [&](uint32_t Location) {
-                   return Location <= P.Locations.size();
-                 });
+             R.Kokkos <= abi::KokkosKind::Allocation && AreLocations(R.Callers);
     });
   case DefinitionKind::Thread:
     return Append(P.Threads,
@@ -159,6 +158,22 @@ bool addDefinition(ProcessFiles &P, uint64_t Kind, FieldReader In) {
       return At.Index < P.Threads.size() &&
              At.Cpus.size() <= abi::MostCpus / 32;
     });
+  case DefinitionKind::Path:
+    return Append(P.Paths,
+                  [&](const auto &F) { return F.Id == P.Paths.size() + 1; });
+  case DefinitionKind::HeapSite: {
+    auto Def = In.read<abi::HeapSiteDef>();
+    if (In.failed() || Def.Id - 1 > P.HeapSites.size() ||
+        !AreLocations(Def.Stack))
+      return false;
+    if (Def.Id > P.HeapSites.size())
+      P.HeapSites.push_back(Def);
+    Def.Stack = P.HeapSites[Def.Id - 1].Stack;
+    P.HeapSites[Def.Id - 1] = Def;
+    return true;
+  }
+  case DefinitionKind::Resident:
+    return Append(P.Resident, [](const auto &) { return true; });
   case DefinitionKind::Folding:
     return Set(P.Folding);
   case DefinitionKind::Counters: {

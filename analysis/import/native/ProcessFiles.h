@@ -44,6 +44,10 @@ struct ProcessFiles {
   std::vector<abi::SyncObjectDef> SyncObjects;
   std::vector<abi::ThreadNameDef> ThreadNames;
   std::vector<abi::PlacementDef> Placements;
+  std::vector<abi::PathDef> Paths;
+  /// Each with its stack and its last counts.
+  std::vector<abi::HeapSiteDef> HeapSites;
+  std::vector<abi::ResidentDef> Resident;
   std::optional<abi::FoldingDef> Folding;
   /// Those of a later release, which are skipped.
   uint64_t UnknownDefinitions = 0;

@@ -46,6 +46,13 @@ bool makesSense(const ProcessFiles &P, const StoredTotals::Entry &New) {
     return HasParent(TotalKind::Root, TotalKind::Team) && IsRegion(New.Key);
   case TotalKind::TeamSize:
     return HasParent(TotalKind::Team);
+  case TotalKind::FileCalls:
+  case TotalKind::FileTime:
+    return IsOnPath && (New.Key >> 16) - 1 < P.Paths.size() &&
+           (New.Key >> 8 & 255) < std::size(abi::FileOperationNames) &&
+           New.Key % 256 <= 64;
+  case TotalKind::Faults:
+    return IsOnPath;
   default:
     return New.Kind <= TotalKind::Position;
   }

@@ -24,6 +24,23 @@ bool isBlas(const std::string &Module) {
                   FNM_EXTMATCH);
 }
 
+bool isFormatLibrary(const std::string &Module) {
+  return !fnmatch("lib@(hdf5*|*netcdf*|adios*|cgns|silo*|cfitsio|z|zstd|lzma|"
+                  "bz2)?(-*).so*",
+                  baseName(Module).c_str(), FNM_EXTMATCH) ||
+         Module.find("-packages/h5py") != Module.npos;
+}
+
+/// The runtime's own functions of these names go straight on to the real ones.
+bool isAllocator(const Region &R) {
+  return !fnmatch("?(__GI_)?(__libc_|_int_|je_|tc_|mi_)@(malloc|calloc|realloc|"
+                  "free|cfree|memalign|posix_memalign|aligned_alloc)",
+                  R.Symbol.c_str(), FNM_EXTMATCH) ||
+         !fnmatch("_Z@(nw|na|dl|da)*", R.Symbol.c_str(), FNM_EXTMATCH) ||
+         !fnmatch("lib@(je|tc|mi|tbb)malloc*", baseName(R.Module).c_str(),
+                  FNM_EXTMATCH);
+}
+
 } // namespace
 
 void RegionUnifier::addPoints(const ProcessFiles &Files, Process &P) {
@@ -44,6 +61,14 @@ void RegionUnifier::addPoints(const ProcessFiles &Files, Process &P) {
                   .first->second
             : ScriptPointIds.try_emplace(scriptPositionOf(Files, At), Next)
                   .first->second);
+  }
+  for (const abi::HeapSiteDef &Def : Files.HeapSites) {
+    HeapSite New{
+        {}, Def.Bytes, Def.Blocks, std::min(Def.Bytes, Def.BytesAtPeak)};
+    for (const uint32_t Location : Def.Stack)
+      New.Stack.push_back(P.Points[Location]);
+    std::ranges::reverse(New.Stack);
+    P.Heap.push_back(std::move(New));
   }
   P.Objects.resize(1);
   for (const abi::SyncObjectDef &Def : Files.SyncObjects)
@@ -181,6 +206,8 @@ void RegionUnifier::markRuntimes() {
          (isSystemPath(Each.File) || R.Symbol == "_start" ||
           R.Symbol.starts_with("_ZNSt") || R.Symbol.starts_with("_ZSt") ||
           R.Symbol.starts_with("_ZNKSt") || R.Name.starts_with("__gthread_")));
+    Each.IsInFormatLibrary = isFormatLibrary(Each.Module);
+    Each.IsAllocator = isAllocator(R);
     Each.IsSystem =
         Each.ServesCaller || (isSystemPath(Each.Module) && !IsProgram);
   }

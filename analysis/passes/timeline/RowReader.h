@@ -94,8 +94,12 @@ public:
 
 private:
   State stateIn(const Frame &F) const {
-    return F.CountsAs == Category::Locks ? stateOf(T.regionOf(F.Site))
-                                         : static_cast<State>(F.CountsAs);
+    // As in the summary, a call on a file is I/O also inside MPI.
+    return F.CountsAs == Category::Locks ||
+                   (F.CountsAs == Category::Mpi &&
+                    categoryOf(T.regionOf(F.Site)) == Category::Io)
+               ? stateOf(T.regionOf(F.Site))
+               : static_cast<State>(F.CountsAs);
   }
 
   const Trace &T;

@@ -71,7 +71,8 @@ public:
       endLeaf(Into);
   }
 
-  /// Comes after the last entry, and gives the tree one root. It may be repeated.
+  /// Comes after the last entry, and gives the tree one root. It may be
+  /// repeated.
   void seal(NodeStore &Into) {
     if (Merging.empty())
       return;
@@ -79,7 +80,7 @@ public:
       endLeaf(Into);
     for (size_t Tier = 0; Tiers[Tier].size() > 1; ++Tier)
       if (Tier + 1 == Tiers.size() ||
- Fanout * Tiers[Tier + 1].size() < Tiers[Tier].size())
+          Fanout * Tiers[Tier + 1].size() < Tiers[Tier].size())
         endParent(Tier, Into);
     while (!Tiers.empty() && Tiers.back().empty())
       Tiers.pop_back();

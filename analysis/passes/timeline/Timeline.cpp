@@ -131,7 +131,8 @@ private:
     forEachArrow(T, Found.get<DependencyGraph>(), RowOf,
                  [&](uint64_t Id, const Arrow &Each) {
                    if (const std::pair New(Id, Each); !IsSkipped(New) &&
-                       Each.To >= Out.From && Each.From <= Out.To)
+                                                      Each.To >= Out.From &&
+                                                      Each.From <= Out.To)
                      Kept.push_back(New);
                    while (Kept.size() > Detail / 8) {
                      Out.ArrowStride *= 2;

@@ -213,7 +213,10 @@ Timeline TimelineIndex::read(const Viewport &Part,
 
 Timeline TimelineIndex::overview(const TimelineLinks &Links) const {
   constexpr size_t Columns = 2000, MostWithCalls = 256;
-  return read({From, To, Columns, {},
+  return read({From,
+               To,
+               Columns,
+               {},
                Rows.size() <= MostWithCalls ? DeepestShown : 0,
                /*WithArrows=*/true},
               Links);

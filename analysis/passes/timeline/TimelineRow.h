@@ -27,7 +27,8 @@ enum class State : uint8_t {
 };
 /// In that order: their keys in render/html/categories.js.
 inline constexpr const char *StateKeys[] = {"compute", "mpi", "openmp", "cuda",
-    "locks", "io", "sleep", "join", "device", "idle"};
+                                            "locks",   "io",  "sleep",  "join",
+                                            "device",  "idle"};
 inline constexpr size_t StateCount = std::size(StateKeys);
 State stateOf(const Region &R);
 

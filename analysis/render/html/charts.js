@@ -126,8 +126,7 @@ export function histogramCard(rows) {
   });
   return card(
       'Share of the time, by the number of threads running',
-      [legend(utilisations)],
-      el('div', 'histogram', ...bars));
+      [legend(utilisations)], el('div', 'histogram', ...bars));
 }
 
 /**
@@ -183,6 +182,8 @@ export function residentCard(rows) {
   });
   return card(
       'Resident memory of each process',
-      [el('span', 'dim', `${page.rankWord} ${peak.rank} has the most, ${formatBytes(peak.bytes)}`)],
+      [el('span', 'dim',
+          `${page.rankWord} ${peak.rank} has the most, ${
+              formatBytes(peak.bytes)}`)],
       holder);
 }

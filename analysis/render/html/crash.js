@@ -15,7 +15,8 @@ export function endingCard() {
   const note = page.notes.find(text => text.includes('cut short'));
   if (!report || !crash) return warning(note || '');
   const {file, line} = frameOf(crash), text = sources.get(file)?.[line];
-  // The first table that is shown has the crash's stack, which ends at the fault.
+  // The first table that is shown has the crash's stack, which ends at the
+  // fault.
   const rows = report.tables.find(table => table.inText)?.rows || [];
   const moment = `${numberOf(crash, 'rank')}_${numberOf(crash, 'thread')}`;
   return el(
@@ -44,8 +45,7 @@ export function buildStacks(report) {
     return [oneStack(table.title, callers.reverse().map(frameOf))];
   };
   return [
-    ...buildReport(report, {detailsOf, limit: 100}),
-    notesList([
+    ...buildReport(report, {detailsOf, limit: 100}), notesList([
       'A crash has the line that each function had reached. The other stacks have the lines where their functions begin, and those of their API calls.'
     ])
   ];

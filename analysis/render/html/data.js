@@ -39,7 +39,8 @@
  * @property {{file: number, lines: Object<string, string>}[]} sources
  * @property {number[][]} states Names that are not computing, and what instead.
  * @property {string[]} stateKeys The category of each of the timeline's states.
- * @property {number[]} runtimes The names of runtimes' and the system's functions.
+ * @property {number[]} runtimes The names of runtimes' and the system's
+ * functions.
  * @property {import('./timeline/decode.js').RawTimeline} timeline
  */
 

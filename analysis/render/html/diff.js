@@ -36,21 +36,22 @@ function verdictCard(report) {
   const headline = verdict === 'no clear change' ?
       `${names[0]} is not clearly slower or faster than ${names[1]}` :
       `${names[0]} is ${verdict} than ${names[1]}: it takes ${
-          formatShare(Math.abs(change) / before)} ${
-          change > 0 ? 'more' : 'less'} time`;
-  const places = rowsOf(report)
-                     .filter(row => textOf(row, 'verdict') === verdict && isClear(row))
-                     .slice(0, 3)
-                     .map(
-                         row => `${shortName(textOf(row, 'name'))} (${
-                             formatChange(numberOf(row, 'change_s'))})`);
+          formatShare(
+              Math.abs(change) / before)} ${change > 0 ? 'more' : 'less'} time`;
+  const places =
+      rowsOf(report)
+          .filter(row => textOf(row, 'verdict') === verdict && isClear(row))
+          .slice(0, 3)
+          .map(
+              row => `${shortName(textOf(row, 'name'))} (${
+                  formatChange(numberOf(row, 'change_s'))})`);
   return el(
       'div', 'card verdict', el('h3', '', headline),
       el('p', '',
          `${formatSeconds(before)}, then ${formatSeconds(after)}: ${
              formatChange(change)}. With the noise, the change lies between ${
-             asGrowth(fact('speedup_high'))} and ${
-             asGrowth(fact('speedup_low'))}.`),
+             asGrowth(
+                 fact('speedup_high'))} and ${asGrowth(fact('speedup_low'))}.`),
       verdict !== 'no clear change' &&
           el('p', '',
              places.length ?
@@ -63,8 +64,8 @@ function flameCard(paths) {
   const beforeOf = (/** @type {Row} */ row) => numberOf(row, 'own_before_s');
   const afterOf = (/** @type {Row} */ row) => numberOf(row, 'own_after_s');
   /** @param {Flame} flame @param {boolean} withCallees */
-  const timesOf = (flame, withCallees) =>
-      [beforeOf, afterOf].map(side => sumOver(flame, side, withCallees));
+  const timesOf = (flame, withCallees) => [beforeOf, afterOf].map(
+      side => sumOver(flame, side, withCallees));
   /**
    * The verdict is the function's, so it holds only on paths that follow it.
    * @param {Flame} flame
@@ -93,19 +94,19 @@ function flameCard(paths) {
            },
            paintOf: flame => {
              const [before, after] = timesOf(flame, false);
-             const size = Math.abs(after - before) / Math.max(before, after, 1e-9);
+             const size =
+                 Math.abs(after - before) / Math.max(before, after, 1e-9);
              return paintOf(blend(
                  channelsOf('noise'), channelsOf(verdictOf(flame)),
                  Math.min(0.5 + size, 1)));
            },
-           describe: flame => [
-             inWords(timesOf(flame, true)),
-             !!flame.parent && `in itself ${inWords(timesOf(flame, false))}`,
-             !!flame.parent &&
-                 (verdictOf(flame) === 'noise' ?
-                      'That is within the noise.' :
-                      `The function is clearly ${verdictOf(flame)}.`)
-           ],
+           describe: flame =>
+               [inWords(timesOf(flame, true)),
+                !!flame.parent && `in itself ${inWords(timesOf(flame, false))}`,
+                !!flame.parent &&
+                    (verdictOf(flame) === 'noise' ?
+                         'That is within the noise.' :
+                         `The function is clearly ${verdictOf(flame)}.`)],
          })
       .element;
 }
@@ -138,7 +139,8 @@ export function buildDiff(report) {
     changesCard(tableOf(report, 'waitstates')),
     el('div', 'facts',
        ...report.facts.filter(fact => fact.as.title)
-           .map(({as, value}) => factCard(as.title, formatCell(value, as.unit)))),
+           .map(({as,
+                  value}) => factCard(as.title, formatCell(value, as.unit)))),
     notesList(report.notes),
   ];
 }

@@ -148,7 +148,9 @@ export function ramp(colours, labels) {
   const bar = el('span', 'ramp');
   bar.style.background =
       `linear-gradient(to right, var(--${colours[0]}), var(--${colours[1]}))`;
-  return el('span', 'legend', el('span', '', labels[0]), bar, el('span', '', labels[1]));
+  return el(
+      'span', 'legend', el('span', '', labels[0]), bar,
+      el('span', '', labels[1]));
 }
 
 /** @param {number[]} shares @param {string[]} colours */

@@ -126,5 +126,6 @@ export function markEvidence(finding) {
   const marked = scored.filter(({score}) => score > 0 && score === best);
   for (const {view, row} of marked) view.marked.add(row);
   for (const view of tableViews) view.render();
-  if (marked.length && !state.row) marked[0].view.select(marked[0].row, 'aside');
+  if (marked.length && !state.row)
+    marked[0].view.select(marked[0].row, 'aside');
 }

@@ -46,7 +46,8 @@ export function flameTree(rows, reader) {
       flameOf.set(row, above);
       continue;
     }
-    const parent = isInRuntime && above.parent || above, name = reader.nameOf(row);
+    const parent = isInRuntime && above.parent || above,
+          name = reader.nameOf(row);
     const siblings = childrenByName.get(parent) || new Map();
     childrenByName.set(parent, siblings);
     if (!siblings.has(name)) {

@@ -161,8 +161,10 @@ export function buildFlames(report) {
       `${withShare(flame.width)} of all threads’ time`,
       !!flame.parent &&
           `in itself ${withShare(sumOver(flame, ownWidthOf, false))}`,
-      calls > 0 && `${isLowerBound ? 'at least ' : ''}${counted(calls, 'call')}`,
-      !!flame.parent && el('span', 'dim', formatPosition(frameOf(flame.rows[0])))
+      calls > 0 &&
+          `${isLowerBound ? 'at least ' : ''}${counted(calls, 'call')}`,
+      !!flame.parent &&
+          el('span', 'dim', formatPosition(frameOf(flame.rows[0])))
     ];
   };
   const graph = new FlameGraph(rows, {

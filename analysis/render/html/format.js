@@ -90,7 +90,9 @@ export function typeset(sentence) {
 
 /** @param {number} seconds */
 export function formatChange(seconds) {
-  return (seconds < 0 ? '−' : seconds > 0 ? '+' : '') +
+  return (seconds < 0     ? '−' :
+              seconds > 0 ? '+' :
+                            '') +
       formatSeconds(Math.abs(seconds));
 }
 
@@ -167,6 +169,7 @@ export function formatList(numbers) {
     else
       ranges.push([number, number]);
   }
-  return ranges.map(([first, last]) => first < last ? `${first}-${last}` : first)
+  return ranges
+      .map(([first, last]) => first < last ? `${first}-${last}` : first)
       .join();
 }

@@ -51,13 +51,15 @@ function bothSides(path) {
   if (!holder.length) return oneStack(label, waiter);
   return {
     label,
-    stacks: [{title: 'Waiter', frames: waiter}, {title: 'Holder', frames: holder}]
+    stacks:
+        [{title: 'Waiter', frames: waiter}, {title: 'Holder', frames: holder}]
   };
 }
 
 /** @param {Row} group */
 function creationOf(group) {
-  const name = textOf(group, 'created_in'), file = textOf(group, 'created_file'),
+  const name = textOf(group, 'created_in'),
+        file = textOf(group, 'created_file'),
         line = numberOf(group, 'created_line');
   return name ? [oneStack('where it was created', [{name, file, line}])] : [];
 }
@@ -80,7 +82,8 @@ function lockTable(report) {
 
   /** @param {Row} path @param {Row} parent */
   const callerRow = (path, parent) => {
-    const frames = listOf(path, 'frames'), [holder] = listOf(path, 'holder_frames');
+    const frames = listOf(path, 'frames'),
+          [holder] = listOf(path, 'holder_frames');
     const {name, file, line} = parseFrame(frames[0]);
     // A path's waits are not counted by class.
     const count =
@@ -99,9 +102,9 @@ function lockTable(report) {
     if (!sum(timesOf(group))) return [];
     const [label, type, ...rest] = labels[at].cells, paths = pathsByGroup[at];
     const count = sum(wanted.map(use => numberOf(group, `${use}_count`)));
-    const row = makeRow(
-        columns,
-        [label, type, ...timeCells(group), count, ...rest.slice(-2), '', '', 0]);
+    const row = makeRow(columns, [
+      label, type, ...timeCells(group), count, ...rest.slice(-2), '', '', 0
+    ]);
     detailsByRow.set(
         row, () => [...paths.map(bothSides), ...type ? creationOf(group) : []]);
     return [row, ...paths.map(path => callerRow(path, row))];
@@ -114,13 +117,14 @@ function lockTable(report) {
 function filterOf(use) {
   const changesFor = (/** @type {boolean} */ isOn) => ({
     row: '',
-    without: utilisations
-                 .filter(
-                     each => each === use ? !isOn : !wantedUses().includes(each))
-                 .join('_')
+    without:
+        utilisations
+            .filter(each => each === use ? !isOn : !wantedUses().includes(each))
+            .join('_')
   });
   return checkBox(
-      'without', () => wantedUses().includes(use), changesFor, swatch(use), use);
+      'without', () => wantedUses().includes(use), changesFor, swatch(use),
+      use);
 }
 
 /** @returns {import('./dom.js').Child[]} */

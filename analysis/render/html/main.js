@@ -23,17 +23,17 @@ function currentSection() {
 }
 
 function showSection() {
-  const {id, title, about, build} = currentSection(), finding = currentFinding();
+  const {id, title, about, build} = currentSection(),
+                           finding = currentFinding();
   showDetails([]);
   hideTooltip();
   replaceSection(() => {
-    const element =
-        el('section', '',
-           el('div', 'heading', el('h1', '', title),
-              el('span', 'dim grow', about),
-              id !== 'summary' && textBox('Search')),
-           !!finding && findingCard(finding, sections),
-           !!finding && id === 'waitstates' && waitsCard(finding), ...build());
+    const element = el(
+        'section', '',
+        el('div', 'heading', el('h1', '', title), el('span', 'dim grow', about),
+           id !== 'summary' && textBox('Search')),
+        !!finding && findingCard(finding, sections),
+        !!finding && id === 'waitstates' && waitsCard(finding), ...build());
     element.id = id;
     fill(main, element).scrollTop = 0;
   });
@@ -59,7 +59,8 @@ function buildHeader() {
 
 function buildMenu() {
   sections.forEach(({id, group, title}, at) => {
-    if (at && group !== sections[at - 1].group) menu.append(el('h2', '', group));
+    if (at && group !== sections[at - 1].group)
+      menu.append(el('h2', '', group));
     menuItems.set(id, menu.appendChild(link(title, opening(id))));
   });
   menu.append(el('p', 'dim', `instr ${page.version}`));

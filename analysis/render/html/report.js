@@ -32,10 +32,14 @@ export function buildReport(report, options = {}, chart = null) {
                fact => factCard(
                    fact.as.title, formatCell(fact.value, fact.as.unit)))),
     chart,
-    ...tables.map(
-        (table, at) =>
-            new TableView(table, {limit, ...options, ...at && {base: ''}})
-                .element),
+    ...tables.map((table, at) => new TableView(table, {
+                                   limit,
+                                   ...options,
+                                   ...at &&
+                                       {
+                                         base: ''
+                                       }
+                                 }).element),
     notesList(report.notes),
   ];
 }

@@ -23,9 +23,10 @@ import {buildTimeline} from './timeline/section.js';
  */
 
 const recorded = page.started ?
-    `Recorded on ${
-        new Date(page.started)
-            .toLocaleString(undefined, {dateStyle: 'long', timeStyle: 'short'})}` :
+    `Recorded on ${new Date(page.started).toLocaleString(undefined, {
+      dateStyle: 'long',
+      timeStyle: 'short'
+    })}` :
     '';
 
 // clang-format off
@@ -86,13 +87,16 @@ function sectionOf(group, [id, title, about, how = '']) {
   return [{id, group, title, about, build}];
 }
 
-export const sections = Object.entries(linesByGroup).flatMap(
-    ([group, lines]) => lines.flatMap(line => sectionOf(group, line)));
+export const sections =
+    Object.entries(linesByGroup)
+        .flatMap(
+            ([group, lines]) => lines.flatMap(line => sectionOf(group, line)));
 if (page.timeline.rows.length)
   sections.splice(1, 0, {
     id: 'timeline',
     group: '',
     title: 'Timeline',
-    about: 'The wheel or + and − zoom, and dragging moves. Enter selects a call, and the arrow keys go on from there.',
+    about:
+        'The wheel or + and − zoom, and dragging moves. Enter selects a call, and the arrow keys go on from there.',
     build: buildTimeline
   });

@@ -20,7 +20,8 @@ export async function ask(name, parameters = {}) {
  * the page again once they are, and returns a badge that says so.
  */
 export function awaitReports() {
-  const badge = el('span', 'badge', 'The tables, arrows and critical path will follow');
+  const badge =
+      el('span', 'badge', 'The tables, arrows and critical path will follow');
   const poll = async () => {
     const status =
         await ask('status').then(reply => reply.text(), () => 'failed');

@@ -19,8 +19,8 @@ function efficiencyCard() {
           .map(row => formatShare(numberOf(row, 'value')));
   return !!communication &&
       factCard(
-             'Efficiency', parallel,
-             `load balance ${balance}, communication ${communication}`);
+          'Efficiency', parallel,
+          `load balance ${balance}, communication ${communication}`);
 }
 
 /**
@@ -56,7 +56,8 @@ export function buildSummary(report, sections) {
   if (notes) notes.id = 'notes';
   const facts = report.facts.filter(({as}) => as.title && as.key !== 'command');
   // The texts that JSON has too say how the run was built and started.
-  const setup = facts.filter(({as, value}) => as.key && typeof value === 'string');
+  const setup =
+      facts.filter(({as, value}) => as.key && typeof value === 'string');
   return [
     endingCard(),
     warning(report.warning),
@@ -68,16 +69,18 @@ export function buildSummary(report, sections) {
             el('ol', 'findings',
                ...findings.map(finding => findingItem(finding, sections)))),
     !!categories?.rows.length && categoriesCard(categories),
-    !!hotspots?.rows.length && new TableView(hotspots, {
-      tools: [link('All hotspots', opening('hotspots'))],
-      base: baseOfHotspots(hotspots.rows)
-    }).element,
+    !!hotspots?.rows.length &&
+        new TableView(hotspots, {
+          tools: [link('All hotspots', opening('hotspots'))],
+          base: baseOfHotspots(hotspots.rows)
+        }).element,
     setup.length > 0 &&
         card(
             'Setup', [],
             el('dl', 'setup',
                ...setup.flatMap(
-                   ({as, value}) => [el('dt', '', as.title), el('dd', '', String(value))]))),
+                   ({as, value}) =>
+                       [el('dt', '', as.title), el('dd', '', String(value))]))),
     notes,
   ];
 }

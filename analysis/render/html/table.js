@@ -172,7 +172,8 @@ export class TableView {
       }
     };
     visit(this.table.rows.filter(row => !row.parent));
-    const selected = this.selected(), isTree = this.table.rows.some(row => row.parent);
+    const selected = this.selected(),
+          isTree = this.table.rows.some(row => row.parent);
     const selectedAt = selected ? this.shown.indexOf(selected) : -1;
     this.limit = Math.max(this.limit, selectedAt + 1);
     this.element.classList.toggle('sparse', columns.length <= 6);
@@ -198,8 +199,9 @@ export class TableView {
     fill(
         this.footer, hasMore && button('Show more', showMore),
         el('span', 'dim',
-           hasMore ? `${formatCount(this.limit)} of ${formatCount(count)} rows` :
-                     'No row matches.'));
+           hasMore ?
+               `${formatCount(this.limit)} of ${formatCount(count)} rows` :
+               'No row matches.'));
   }
 
   /** @param {number} at */
@@ -232,7 +234,9 @@ export class TableView {
     return line;
   }
 
-  /** @param {HTMLTableRowElement} line @param {Row} row @param {boolean} isOpen */
+  /**
+   * @param {HTMLTableRowElement} line @param {Row} row @param {boolean} isOpen
+   */
   addTwist(line, row, isOpen) {
     const twist =
         el('span', 'twist', row.children.length > 0 && (isOpen ? '▾' : '▸'));

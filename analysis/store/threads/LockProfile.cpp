@@ -196,7 +196,8 @@ private:
       Path.erase(Path.begin(), Own + !Path.empty());
       Path.insert(Path.begin(), Taker);
     }
-    const Caller Holder = Taker.Site != NoSite || Path.empty() ? Taker : Path[0];
+    const Caller Holder =
+        Taker.Site != NoSite || Path.empty() ? Taker : Path[0];
     for (const uint32_t Number : Waiters->second)
       if (std::vector<Wait> &Waits = Threads[Number].Waits;
           !Path.empty() && Number != S.Info->Number && !Waits.empty()) {

@@ -36,7 +36,8 @@ struct WaitKey {
   /// was taken, if that function is on it.
   std::vector<Caller> HolderPath{};
   auto tied() const {
-    return std::tie(Rank, Thread, Object, Call, Path, Holder, Construct, HolderPath);
+    return std::tie(Rank, Thread, Object, Call, Path, Holder, Construct,
+                    HolderPath);
   }
 };
 

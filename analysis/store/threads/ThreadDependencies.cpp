@@ -121,7 +121,7 @@ void ThreadDependencies::enter(const ThreadState &S, Frame &F, bool, Time Now) {
     return;
   Frame Inlined = Parent;
   Inlined.Site = F.Site;
-  Paths.Tree.descendToWait(T, S, /*Inlined=*/true, Inlined);
+  Paths.Tree.descendToCaller(T, S, /*Inlined=*/true, Inlined);
   Paths.Tree.descend(Inlined);
   Calls[S.Info->Number].Path = Inlined.Node;
 }

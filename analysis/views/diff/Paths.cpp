@@ -29,8 +29,9 @@ std::vector<ComparedPath> mergeTrees(const Sides &Runs,
         const uint32_t Row = Run.RowOf[At.Region], Parent = PathOf[N.Parent];
         PathOf[I] = Parent;
         if (Row != None && (Parent || Chosen.empty() || Chosen.contains(Row)))
-          PathOf[I] =
-              Paths[Parent].Children.try_emplace(Row, Paths.size()).first->second;
+          PathOf[I] = Paths[Parent]
+                          .Children.try_emplace(Row, Paths.size())
+                          .first->second;
         if (PathOf[I] == Paths.size())
           Paths.push_back({Row, Parent, At.ServesCaller});
         Paths[PathOf[I]].Own[Side] +=

@@ -83,7 +83,11 @@ class NumberReader {
 /** @param {string} text @returns {Phases} */
 function decodePhases(text) {
   const reader = new NumberReader(text), count = text ? reader.number() : 0;
-  const phases = {from: [], to: [], shares: new Float32Array(count * states.length)};
+  const phases = {
+    from: [],
+    to: [],
+    shares: new Float32Array(count * states.length)
+  };
   reader.spans(count, phases, at => {
     const present = reader.number(), isOne = !(present & (present - 1));
     for (let state = 0; present >> state; ++state)
@@ -123,8 +127,18 @@ function decodeArrows(text, tracks, sites) {
     from += gap;
     const to = from + (zigzag % 2 ? -(zigzag + 1) : zigzag) / 2;
     arrows.push({
-      tail: {track: tracks[sender], time: from, site: sites[send], waited: waited[0]},
-      head: {track: tracks[receiver], time: to, site: sites[receive], waited: waited[1]},
+      tail: {
+        track: tracks[sender],
+        time: from,
+        site: sites[send],
+        waited: waited[0]
+      },
+      head: {
+        track: tracks[receiver],
+        time: to,
+        site: sites[receive],
+        waited: waited[1]
+      },
       tag: tag - 1,
       bytes
     });
@@ -139,9 +153,12 @@ function decodeArrows(text, tracks, sites) {
  * @returns {Timeline}
  */
 export function decodeTimeline(raw, texts, allTracks) {
-  const sites = raw.sites.map(
-      ([name, file, line, state]) =>
-          ({name: texts[name], file: texts[file], line, category: states[state]}));
+  const sites = raw.sites.map(([name, file, line, state]) => ({
+                                name: texts[name],
+                                file: texts[file],
+                                line,
+                                category: states[state]
+                              }));
   const tracks = raw.rows.map(
       ([rank, thread, label, name, phases, calls, critical], number) => ({
         number,
@@ -156,5 +173,11 @@ export function decodeTimeline(raw, texts, allTracks) {
         },
       }));
   const arrows = decodeArrows(raw.arrows, allTracks || tracks, sites);
-  return {from: raw.from, to: raw.to, tracks, arrows, lacksArrows: raw.lacksArrows};
+  return {
+    from: raw.from,
+    to: raw.to,
+    tracks,
+    arrows,
+    lacksArrows: raw.lacksArrows
+  };
 }

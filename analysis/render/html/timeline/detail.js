@@ -47,7 +47,9 @@ export class DetailLoader {
     this.failure = '';
   }
 
-  /** One request is under way at a time; the drawing of its answer asks again. */
+  /**
+   * One request is under way at a time; the drawing of its answer asks again.
+   */
   async follow() {
     const view = this.view, {tracks, parameters} = requestFor(view);
     const key = JSON.stringify(parameters);
@@ -55,14 +57,17 @@ export class DetailLoader {
     this.isBusy = true;
     this.lastAsked = key;
     try {
-      const {timeline, texts} = await (await ask('timeline', parameters)).json();
-      const part = decodeTimeline(timeline, decodeTexts(texts), view.data.tracks);
+      const {timeline, texts} =
+          await (await ask('timeline', parameters)).json();
+      const part =
+          decodeTimeline(timeline, decodeTexts(texts), view.data.tracks);
       const entries =
           new Map(tracks.map((track, at) => [track, part.tracks[at].whole]));
       view.detail = {...part, entries};
       this.failure = '';
     } catch (error) {
-      this.failure = `instr view gives no details, so this is coarse (${error}).`;
+      this.failure =
+          `instr view gives no details, so this is coarse (${error}).`;
     }
     this.isBusy = false;
     this.onArrival();

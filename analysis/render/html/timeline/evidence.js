@@ -78,5 +78,6 @@ export function showingFinding(view, finding) {
     };
   }
   const call = longestCallOf(view, finding);
-  return call ? {...showing(view, call, [call.track]), call: idOfCall(call)} : {};
+  return call ? {...showing(view, call, [call.track]), call: idOfCall(call)} :
+                {};
 }

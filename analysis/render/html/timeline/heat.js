@@ -28,7 +28,8 @@ export class HeatMap {
     this.bands = Math.ceil(ranks.length / this.perBand);
     this.lane = lane;
     const rows = ranks.map(
-        rank => workByColumn(view.phasesOf(rank.tracks), view.from, view.to, columns));
+        rank => workByColumn(
+            view.phasesOf(rank.tracks), view.from, view.to, columns));
     this.means = new Float32Array(columns);
     for (const row of rows)
       for (let x = 0; x < columns; ++x) this.means[x] += row[x] / rows.length;
@@ -48,7 +49,8 @@ export class HeatMap {
     // The scale spans what is in view, but not just its noise.
     const narrowest = 0.1, sorted = this.work.slice().sort();
     this.most = clamp(sorted[sorted.length - 1], narrowest, 1);
-    this.least = Math.min(sorted[Math.floor(0.02 * sorted.length)], this.most - narrowest);
+    this.least = Math.min(
+        sorted[Math.floor(0.02 * sorted.length)], this.most - narrowest);
   }
 
   /**

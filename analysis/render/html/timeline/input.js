@@ -23,7 +23,8 @@ function belongsToControl({target, key}) {
   if (target instanceof HTMLInputElement) return target.type !== 'checkbox';
   if (target instanceof HTMLSelectElement) return !/^[-+=0]$/.test(key);
   return key === 'Enter' &&
-      (target instanceof HTMLButtonElement || target instanceof HTMLAnchorElement);
+      (target instanceof HTMLButtonElement ||
+       target instanceof HTMLAnchorElement);
 }
 
 export class TimelineInput {
@@ -41,7 +42,8 @@ export class TimelineInput {
      */
     this.clicked = undefined;
     const {canvas} = section, signal = whileInSection();
-    canvas.addEventListener('wheel', event => this.onWheel(event), {passive: false});
+    canvas.addEventListener(
+        'wheel', event => this.onWheel(event), {passive: false});
     canvas.onpointerdown = event => this.onDown(event);
     canvas.onpointermove = event => this.onMove(event);
     canvas.onpointerup = () => this.onUp();
@@ -52,11 +54,13 @@ export class TimelineInput {
     addEventListener('mousedown', event => {
       if (event.detail > 1 && this.clicked) event.preventDefault();
     }, {signal, capture: true});
-    addEventListener('click', event => this.onAnyClick(event), {signal, capture: true});
+    addEventListener(
+        'click', event => this.onAnyClick(event), {signal, capture: true});
     addEventListener('keydown', event => {
       if (!belongsToControl(event) && !event.ctrlKey && !event.metaKey &&
           !event.altKey &&
-          this.press(event.key.toLowerCase(), event.repeat ? 'gesture' : 'step'))
+          this.press(
+              event.key.toLowerCase(), event.repeat ? 'gesture' : 'step'))
         event.preventDefault();
     }, {signal});
   }
@@ -75,7 +79,9 @@ export class TimelineInput {
    */
   zoom(factor, around, act) {
     const {from, to} = this.view;
-    this.setRange(around - (around - from) * factor, around + (to - around) * factor, act);
+    this.setRange(
+        around - (around - from) * factor, around + (to - around) * factor,
+        act);
   }
 
   /** @param {number} pixels @param {Act} act */
@@ -100,7 +106,16 @@ export class TimelineInput {
     const near = clamp(middleOf(view), call.from, call.to);
     const [from, to] = view.possibleRange(near - half, near + half);
     const isOutside = call.to <= view.from || call.from >= view.to;
-    update({call: idOfCall(call), arrow: '', ...isOutside && {from, to}}, 'gesture');
+    update(
+        {
+          call: idOfCall(call),
+          arrow: '',
+          ...isOutside &&
+              {
+                from, to
+              }
+        },
+        'gesture');
   }
 
   /** The outermost call in the middle of the first row in view. */
@@ -120,7 +135,8 @@ export class TimelineInput {
   press(key, act) {
     const view = this.view, {call, scroller} = this.section;
     const isSeen = call && call.to > view.from && call.from < view.to;
-    const centre = isSeen ? clamp(middleOf(call), view.from, view.to) : middleOf(view);
+    const centre =
+        isSeen ? clamp(middleOf(call), view.from, view.to) : middleOf(view);
     const step = ['arrowleft', 'arrowup', 'pageup', 'a'].includes(key) ? -1 : 1;
     const isSideways = key === 'arrowleft' || key === 'arrowright';
     const isUpOrDown = /^(arrow|page)(up|down)$/.test(key);
@@ -143,7 +159,8 @@ export class TimelineInput {
     else if (isUpOrDown && call)
       this.select(callAcross(view, call, step, key.startsWith('arrow')));
     else if (isUpOrDown)
-      scroller.scrollTop += step * (key.startsWith('page') ? view.height - 100 : 60);
+      scroller.scrollTop +=
+          step * (key.startsWith('page') ? view.height - 100 : 60);
     else
       return false;
     return true;
@@ -160,7 +177,9 @@ export class TimelineInput {
     if (event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY))
       this.pan(unit * (event.deltaX || event.deltaY), 'gesture');
     else
-      this.zoom(Math.exp(unit * event.deltaY / 300), this.view.timeAt(event.offsetX), 'gesture');
+      this.zoom(
+          Math.exp(unit * event.deltaY / 300), this.view.timeAt(event.offsetX),
+          'gesture');
   }
 
   /** @param {PointerEvent} event */
@@ -186,7 +205,9 @@ export class TimelineInput {
     const {offsetX: x, offsetY: y} = event, {canvas, painter} = this.section;
     const cell = this.heatCellAt(x, y);
     const isLink = x < layout.labels || cell || this.view.arrowAt(x, y);
-    canvas.style.cursor = isLink ? 'pointer' : y < layout.header ? 'col-resize' : 'default';
+    canvas.style.cursor = isLink ? 'pointer' :
+        y < layout.header        ? 'col-resize' :
+                                   'default';
     showTooltip(
         event,
         cell ? describeCell(cell, painter.heatMap?.perBand || 1) :
@@ -201,7 +222,9 @@ export class TimelineInput {
     drag.hasMoved = true;
     const ends = [Math.min(x, drag.x), Math.max(x, drag.x)];
     if (drag.selects && drag.y < layout.overview + 6) {
-      this.setRange(view.overviewTimeAt(ends[0]), view.overviewTimeAt(ends[1]), 'gesture');
+      this.setRange(
+          view.overviewTimeAt(ends[0]), view.overviewTimeAt(ends[1]),
+          'gesture');
     } else if (drag.selects) {
       this.section.band = ends.map(end => view.timeAt(end));
       this.section.redraw();
@@ -240,17 +263,21 @@ export class TimelineInput {
   openRanks(lane, position) {
     const all = lane.kind === 'heat' ? lane.ranks : this.view.ranks;
     const rank = lane.ranks[position];
-    const first = clamp(all.indexOf(rank) - openedRanks / 2, 0, all.length - openedRanks);
-    const numbers = all.slice(first, first + openedRanks).map(each => each.number);
+    const first =
+        clamp(all.indexOf(rank) - openedRanks / 2, 0, all.length - openedRanks);
+    const numbers =
+        all.slice(first, first + openedRanks).map(each => each.number);
     hideTooltip();
-    update({ranks: formatList(numbers), toggled: '', top: rank.tracks[0].number});
+    update(
+        {ranks: formatList(numbers), toggled: '', top: rank.tracks[0].number});
   }
 
   /** @param {number[]} numbers Of the ranks to fold, or to unfold. */
   toggleRanks(numbers) {
     const isToggled = parseList(state.toggled), changed = new Set(numbers);
-    const toggled = this.view.allRanks.map(rank => rank.number)
-                        .filter(number => isToggled(number) !== changed.has(number));
+    const toggled =
+        this.view.allRanks.map(rank => rank.number)
+            .filter(number => isToggled(number) !== changed.has(number));
     update({toggled: formatList(toggled), call: ''});
   }
 
@@ -258,22 +285,29 @@ export class TimelineInput {
   onClick(x, y) {
     const view = this.view, lane = view.laneAt(y), arrow = view.arrowAt(x, y);
     if (x >= layout.labels && y < layout.overview + 6)
-      return this.pan((view.overviewTimeAt(x) - middleOf(view)) / view.pixel(), 'step');
+      return this.pan(
+          (view.overviewTimeAt(x) - middleOf(view)) / view.pixel(), 'step');
     if (!lane) return;
     if (view.isHeatMap())
       return this.openRanks(lane, this.heatCellAt(x, y)?.position || 0);
     if (lane.hiddenLevels && view.levelAt(lane, y) >= lane.levels)
-      return update({deep: [state.deep, lane.tracks[0].number].filter(each => each !== '').join()});
+      return update({
+        deep: [state.deep, lane.tracks[0].number]
+                  .filter(each => each !== '')
+                  .join()
+      });
     if (x >= layout.labels && arrow)
       return update({arrow: idOfArrow(arrow), call: ''});
     if (x < layout.labels || lane.kind === 'folded')
       return this.toggleRanks([lane.ranks[0].number]);
     this.clicked = callAtPoint(view, x, y);
     // On a row of states alone, a served page has yet to get the calls.
-    const {rank, thread} = lane.tracks[0], isOnStates = view.levelAt(lane, y) < 0;
-    const call = isOnStates ? `${rank}_${thread}_${Math.round(view.timeAt(x))}` :
-        this.clicked        ? idOfCall(this.clicked) :
-                              '';
+    const {rank, thread} = lane.tracks[0],
+                 isOnStates = view.levelAt(lane, y) < 0;
+    const call = isOnStates ?
+        `${rank}_${thread}_${Math.round(view.timeAt(x))}` :
+        this.clicked ? idOfCall(this.clicked) :
+                       '';
     update({call, arrow: ''});
   }
 }

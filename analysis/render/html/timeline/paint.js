@@ -49,14 +49,18 @@ export class TimelinePainter {
     this.present = states.filter((_, at) => shares[at] > 0);
     [this.waiting = 'idle'] =
         this.present.filter(key => key !== 'compute' && key !== 'device')
-            .sort((a, b) => shares[states.indexOf(b)] - shares[states.indexOf(a)]);
+            .sort(
+                (a, b) =>
+                    shares[states.indexOf(b)] - shares[states.indexOf(a)]);
   }
 
   /** @param {Marks} marks */
   paint({band, call, wait, matches}) {
     const view = this.view,
           pen = this.pen = prepareCanvas(this.canvas, view.width, view.height);
-    for (const name of ['ink', 'dim', 'line', 'card', 'wash', 'accent', 'sans', ...states])
+    for (const name
+             of ['ink', 'dim', 'line', 'card', 'wash', 'accent', 'sans',
+                 ...states])
       this.colours[name] = styleValue(name);
     this.tints.clear();
     this.heatMap = null;
@@ -135,7 +139,8 @@ export class TimelinePainter {
           width = view.plotWidth(), top = 5;
     this.box('card', 0, 0, view.width, layout.header);
     if (this.overview.length !== width * states.length)
-      this.overview = sharesByColumn(tracks.map(track => track.whole.phases), from, to, width);
+      this.overview = sharesByColumn(
+          tracks.map(track => track.whole.phases), from, to, width);
     this.write('dim', 'Overview of all rows', 10, top + layout.overview / 2);
     this.paintShares(this.overview, top, layout.overview);
     const left = width * (view.from - from) / (to - from),
@@ -166,7 +171,8 @@ export class TimelinePainter {
     const view = this.view, y = view.yOf(lane), [rank] = lane.ranks;
     const middle = y + lane.stripTop + lane.stripHeight / 2;
     const startsRank = lane.tracks[0] === rank.tracks[0];
-    if (startsRank && lane.stripTop > 4) this.box('line', 0, y - 1, view.width, 1);
+    if (startsRank && lane.stripTop > 4)
+      this.box('line', 0, y - 1, view.width, 1);
     if (startsRank) {
       this.write('dim', lane.kind === 'track' ? '▾' : '▸', 8, middle);
       this.pen.font = `600 11px ${this.colours.sans}`;
@@ -175,9 +181,10 @@ export class TimelinePainter {
     }
     this.pen.textAlign = 'right';
     const count = lane.tracks.length;
-    const label = lane.kind === 'outlier' ? `outlier, ${formatShare(rank.work)}` :
-        count > 1                         ? `${count} rows` :
-                                            lane.tracks[0].label;
+    const label = lane.kind === 'outlier' ?
+        `outlier, ${formatShare(rank.work)}` :
+        count > 1 ? `${count} rows` :
+                    lane.tracks[0].label;
     this.write(
         'dim', label, layout.labels - 6, middle,
         layout.labels - (startsRank ? 86 : 16));
@@ -194,7 +201,8 @@ export class TimelinePainter {
     const step = 2 ** Math.ceil(Math.log2(28 * count / lane.stripHeight));
     this.pen.textAlign = 'right';
     for (let at = 0; at + step / 2 < count; at += Math.max(step, 1)) {
-      const y = Math.round(top + lane.stripHeight * at / count), rank = lane.ranks[at];
+      const y = Math.round(top + lane.stripHeight * at / count),
+            rank = lane.ranks[at];
       this.box('dim', layout.labels - 5, y, 5, 1);
       this.write(
           'dim',
@@ -211,7 +219,8 @@ export class TimelinePainter {
     this.pen.imageSmoothingEnabled = false;
     this.pen.drawImage(
         this.heatMap.picture(this.waiting), layout.labels,
-        this.view.yOf(lane) + lane.stripTop, this.view.plotWidth(), lane.stripHeight);
+        this.view.yOf(lane) + lane.stripTop, this.view.plotWidth(),
+        lane.stripHeight);
   }
 
   /**
@@ -233,9 +242,8 @@ export class TimelinePainter {
         if (nextLow === low && nextHigh === high) continue;
         if (high > low)
           this.box(
-              key, layout.labels + start,
-              top + height - Math.min(high, height), x - start,
-              Math.min(high, height) - low);
+              key, layout.labels + start, top + height - Math.min(high, height),
+              x - start, Math.min(high, height) - low);
         [start, low, high] = [x, nextLow, nextHigh];
       }
     });
@@ -245,7 +253,8 @@ export class TimelinePainter {
   paintLane(lane, matches) {
     const view = this.view, top = view.yOf(lane) + lane.stripTop;
     this.paintShares(
-        sharesByColumn(view.phasesOf(lane.tracks), view.from, view.to, view.plotWidth()),
+        sharesByColumn(
+            view.phasesOf(lane.tracks), view.from, view.to, view.plotWidth()),
         top, lane.stripHeight);
     const thickness = Math.min(lane.stripTop - 1, 3);
     for (const track of state.path ? lane.tracks : [])
@@ -254,11 +263,13 @@ export class TimelinePainter {
           this.pen.globalAlpha = Math.max(filled, 0.1);
           this.box('ink', x, top - thickness - 1, width, thickness);
         });
-    view.entriesOf(lane.tracks[0]).calls.slice(0, lane.levels).forEach((calls, level) => {
-      const y = view.yOfLevel(lane, level);
-      if (y < view.height && y + layout.call > layout.header)
-        this.paintCalls(calls, y, matches);
-    });
+    view.entriesOf(lane.tracks[0])
+        .calls.slice(0, lane.levels)
+        .forEach((calls, level) => {
+          const y = view.yOfLevel(lane, level);
+          if (y < view.height && y + layout.call > layout.header)
+            this.paintCalls(calls, y, matches);
+        });
     this.pen.globalAlpha = 1;
   }
 
@@ -303,8 +314,10 @@ export class TimelinePainter {
   paintCalls(calls, y, matches) {
     const full = layout.call - 1;
     this.forEachVisible(calls, (at, x, width, filled) => {
-      const site = calls.site[at], count = calls.count[at], isFaded = !matches(site);
-      const tint = this.tints.get(site.name) || tintFor(site.name, site.category);
+      const site = calls.site[at], count = calls.count[at],
+            isFaded = !matches(site);
+      const tint =
+          this.tints.get(site.name) || tintFor(site.name, site.category);
       this.tints.set(site.name, tint);
       this.pen.globalAlpha = isFaded ? 0.2 : 1;
       const height = Math.max(Math.round(full * filled), 3);
@@ -315,7 +328,9 @@ export class TimelinePainter {
           calls.isMixed[at]    ? `${many} calls` :
                                  `${many} × ${name}`;
       this.pen.globalAlpha = 1;
-      this.write(isFaded ? 'dim' : tint.ink, text, x + 4, y + full / 2 + 0.5, width - 8);
+      this.write(
+          isFaded ? 'dim' : tint.ink, text, x + 4, y + full / 2 + 0.5,
+          width - 8);
     });
   }
 
@@ -331,7 +346,8 @@ export class TimelinePainter {
     if (right < left) return;
     this.pen.strokeStyle = this.colours.ink;
     this.pen.lineWidth = 2;
-    this.pen.strokeRect(Math.round(left), y, Math.max(Math.round(right - left), 2), height);
+    this.pen.strokeRect(
+        Math.round(left), y, Math.max(Math.round(right - left), 2), height);
     this.pen.lineWidth = 1;
   }
 
@@ -351,7 +367,8 @@ export class TimelinePainter {
     for (const track of [wait.waiter, wait.cause]) {
       const lane = track && this.view.laneOf.get(track);
       if (lane && lane.kind !== 'heat')
-        this.outline(wait, this.view.yOf(lane) + lane.stripTop, lane.stripHeight);
+        this.outline(
+            wait, this.view.yOf(lane) + lane.stripTop, lane.stripHeight);
     }
     this.pen.setLineDash([]);
   }
@@ -363,8 +380,10 @@ export class TimelinePainter {
       const isSelected = state.arrow !== '' && idOfArrow(arrow) === state.arrow;
       pen.globalAlpha = isSelected ? 1 : view.arrows.length > 100 ? 0.35 : 0.8;
       pen.lineWidth = isSelected ? 3 : 1;
-      const x0 = view.xOf(arrow.tail.time), y0 = view.middleOf(arrow.tail.track);
-      const x1 = view.xOf(arrow.head.time), y1 = view.middleOf(arrow.head.track);
+      const x0 = view.xOf(arrow.tail.time),
+            y0 = view.middleOf(arrow.tail.track);
+      const x1 = view.xOf(arrow.head.time),
+            y1 = view.middleOf(arrow.head.track);
       // A dashed line that reaches far outside the canvas takes very long.
       const yAt = (/** @type {number} */ x) =>
           y0 + (y1 - y0) * (x - x0) / (x1 - x0);
@@ -379,7 +398,8 @@ export class TimelinePainter {
       pen.moveTo(x1, y1);
       for (const side of [-0.4, 0.4])
         pen.lineTo(
-            x1 - size * Math.cos(angle + side), y1 - size * Math.sin(angle + side));
+            x1 - size * Math.cos(angle + side),
+            y1 - size * Math.sin(angle + side));
       pen.fill();
     }
   }

@@ -39,7 +39,8 @@ export function outliersOf(ranks) {
   const most = 6, timesUsual = 6, leastShare = 0.02;
   const median = medianOf(ranks.map(rank => rank.work));
   const distance = (/** @type {Rank} */ rank) => Math.abs(rank.work - median);
-  const least = Math.max(timesUsual * medianOf(ranks.map(distance)), leastShare);
+  const least =
+      Math.max(timesUsual * medianOf(ranks.map(distance)), leastShare);
   return ranks.filter(rank => distance(rank) > least)
       .sort((a, b) => distance(b) - distance(a))
       .slice(0, most);

@@ -48,7 +48,8 @@ export class TimelineSection {
         'aria-label',
         'The timeline. Plus and minus zoom, Enter selects a call, and the arrow keys move.');
     this.painter = new TimelinePainter(view, this.canvas);
-    this.loader = page.isServed ? new DetailLoader(view, () => this.redraw()) : null;
+    this.loader =
+        page.isServed ? new DetailLoader(view, () => this.redraw()) : null;
     this.spacer = el('div');
     this.scroller = el('div', 'card lanes', this.canvas, this.spacer);
     this.range = el('span', 'dim grow');
@@ -60,7 +61,9 @@ export class TimelineSection {
     this.rowTools = [el('span', 'legend'), el('span', 'legend')];
     this.heatTools = el('span');
     this.allRows = view.allRanks.length > mostRanksAsRows ?
-        button('Heat map', () => update({ranks: '', rows: '', call: '', arrow: ''})) :
+        button(
+            'Heat map',
+            () => update({ranks: '', rows: '', call: '', arrow: ''})) :
         button('All rows', () => update({ranks: '', rows: '', calls: 'auto'}));
     /** @type {number[]|null} */
     this.band = null;
@@ -87,7 +90,8 @@ export class TimelineSection {
 
   /** A link from a finding or from the crash leaves the range to this. */
   arrive() {
-    const view = this.view, finding = currentFinding(), track = view.selectedTrack();
+    const view = this.view, finding = currentFinding(),
+          track = view.selectedTrack();
     if (finding && !state.to) update(showingFinding(view, finding), 'aside');
     if (track && state.call.endsWith('last'))
       update(showing(view, view.data, [track]), 'aside');
@@ -97,41 +101,48 @@ export class TimelineSection {
   /** @returns {import('../dom.js').Child[]} */
   parts() {
     const {data, allRanks} = this.view, {losses} = page.timeline;
-    const presser = (/** @type {string} */ key) => () => this.input.press(key, 'step');
+    const presser = (/** @type {string} */ key) => () =>
+        this.input.press(key, 'step');
     const foldAll = () => state.toggled ?
         update({toggled: ''}) :
         this.input.toggleRanks(this.view.ranks.map(rank => rank.number));
     fill(
-        this.rowTools[0],
-        this.allRows,
-        chooser(
-            'Calls', 'calls',
-            {auto: 'Calls on zooming', always: 'Calls always', never: 'States only'}),
-        data.tracks.length > allRanks.length && button('Fold or unfold all', foldAll));
+        this.rowTools[0], this.allRows, chooser('Calls', 'calls', {
+          auto: 'Calls on zooming',
+          always: 'Calls always',
+          never: 'States only'
+        }),
+        data.tracks.length > allRanks.length &&
+            button('Fold or unfold all', foldAll));
     fill(
         this.rowTools[1],
-        (data.arrows.length > 0 || data.lacksArrows) && toggle('arrows', 'Arrows'),
+        (data.arrows.length > 0 || data.lacksArrows) &&
+            toggle('arrows', 'Arrows'),
         data.tracks.some(track => track.whole.critical.length) &&
             toggle('path', el('span', 'swatch path'), 'Critical path'));
     fill(
         this.heatTools,
-        chooser('Order', 'order', {rank: 'By rank', likeness: 'By time computing'}));
+        chooser(
+            'Order', 'order',
+            {rank: 'By rank', likeness: 'By time computing'}));
     return [
       el('div', 'bar-of-tools', button('Zoom in', presser('+'), '+ or W'),
          button('Zoom out', presser('-'), '− or S'),
          button('Show all', presser('0'), '0'), this.range, this.rowTools[0],
-         this.heatTools, allRanks.length > 4 && textBox('Ranks: 0,4-7', 'ranks', {rows: ''})),
+         this.heatTools,
+         allRanks.length > 4 && textBox('Ranks: 0,4-7', 'ranks', {rows: ''})),
       !page.isServed && losses.length > 0 &&
           el('p', 'warning', el('b', '', 'This timeline is summarised. '),
-             `${losses.join(' ')} To see more, use `, el('code', '', 'instr view'),
-             ' or report with ', this.advice),
+             `${losses.join(' ')} To see more, use `,
+             el('code', '', 'instr view'), ' or report with ', this.advice),
       this.scroller,
       el('div', 'bar-of-tools', this.key, this.note, this.rowTools[1]),
     ];
   }
 
   redraw() {
-    if (!this.isDue) requestAnimationFrame(() => this.life.aborted || this.draw());
+    if (!this.isDue)
+      requestAnimationFrame(() => this.life.aborted || this.draw());
     this.isDue = true;
     this.canvas.setAttribute('aria-busy', 'true');
   }
@@ -140,18 +151,21 @@ export class TimelineSection {
   followSelection() {
     const view = this.view, selection = `${state.call} ${state.arrow}`;
     const isNew = !this.shown.startsWith(`${selection} `);
-    // A call that has left the server's answer is known better than the page has it.
+    // A call that has left the server's answer is known better than the page
+    // has it.
     const found = findCall(view, state.call);
     if (isNew || found && (!this.call || found.count <= this.call.count))
       this.call = found;
-    const arrow =
-        state.arrow && view.knownArrows().find(each => idOfArrow(each) === state.arrow);
+    const arrow = state.arrow &&
+        view.knownArrows().find(each => idOfArrow(each) === state.arrow);
     if (!isNew && state.arrow && !arrow) return;
     const wait = typicalWait(view, currentFinding());
     const details = arrow ? [detailOfArrow(view, arrow)] :
         this.call         ? [detailOfCall(view, this.call, wait)] :
                             [];
-    const shown = `${selection} ${JSON.stringify(details.map(each => each.stacks))} ${this.call?.from} ${this.call?.to}`;
+    const shown =
+        `${selection} ${JSON.stringify(details.map(each => each.stacks))} ${
+            this.call?.from} ${this.call?.to}`;
     if (shown === this.shown) return;
     this.shown = shown;
     showDetails(details);
@@ -163,55 +177,65 @@ export class TimelineSection {
     const view = this.view, scroller = this.scroller;
     view.scroll = scroller.scrollTop;
     // When calls appear or ranks fold, the lane at the top stays there.
-    const anchor = this.top === state.top ? view.laneAt(layout.header) : undefined;
+    const anchor =
+        this.top === state.top ? view.laneAt(layout.header) : undefined;
     const offset = anchor ? view.scroll - anchor.top : 0;
     view.height = scroller.clientHeight;
     view.layOut();
     this.canvas.style.height = `${view.height}px`;
     this.spacer.style.height =
         `${Math.max(view.lanesHeight() + layout.header - view.height, 0)}px`;
-    const lane = view.laneOf.get(anchor?.tracks[0] || view.data.tracks[state.top]);
+    const lane =
+        view.laneOf.get(anchor?.tracks[0] || view.data.tracks[state.top]);
     let scroll = lane ? lane.top + Math.min(offset, lane.height - 1) : 0;
     const own = this.call && view.laneOf.get(this.call.track);
     if (this.call && own && this.keepsSelectionInSight) {
       const y = view.yOfLevel(own, this.call.level) + view.scroll;
-      scroll = clamp(scroll, y + layout.call + 6 - view.height, y - layout.header - 6);
+      scroll = clamp(
+          scroll, y + layout.call + 6 - view.height, y - layout.header - 6);
     }
     this.keepsSelectionInSight = false;
     if (Math.abs(scroll - scroller.scrollTop) >= 1) scroller.scrollTop = scroll;
     view.scroll = scroller.scrollTop;
     view.width = scroller.clientWidth;
-    this.top = view.isHeatMap() ? 0 : view.laneAt(layout.header)?.tracks[0].number || 0;
+    this.top = view.isHeatMap() ?
+        0 :
+        view.laneAt(layout.header)?.tracks[0].number || 0;
     if (this.top !== state.top) update({top: this.top}, 'aside');
   }
 
   showRange() {
-    const {from, to, data} = this.view, span = to - from, precision = span / 200;
+    const {from, to, data} = this.view, span = to - from,
+                     precision = span / 200;
     fill(
         this.range,
-        `${formatMoment(from, precision, to)} to ${formatMoment(to, precision)} (${
-            formatSpan(span)})`);
+        `${formatMoment(from, precision, to)} to ${
+            formatMoment(to, precision)} (${formatSpan(span)})`);
     const seconds = (/** @type {number} */ time) =>
-        (time / 1e9).toFixed(clamp(9 - Math.floor(Math.log10(precision)), 0, 9));
+        (time / 1e9)
+            .toFixed(clamp(9 - Math.floor(Math.log10(precision)), 0, 9));
     fill(
         this.advice,
-        span < data.to - data.from ? `--from ${seconds(from)} --to ${seconds(to)}` :
-                                     '--from and --to (zoom in to get values)');
+        span < data.to - data.from ?
+            `--from ${seconds(from)} --to ${seconds(to)}` :
+            '--from and --to (zoom in to get values)');
   }
 
   showKey() {
     const {heatMap, present, waiting} = this.painter;
     fill(
         this.key, legend(present),
-        heatMap &&
-            ramp(
-                [waiting, 'compute'],
-                [`Computing ${formatShare(heatMap.least)} or less`, formatShare(heatMap.most)]));
+        heatMap && ramp([waiting, 'compute'], [
+          `Computing ${formatShare(heatMap.least)} or less`,
+          formatShare(heatMap.most)
+        ]));
     const bands = heatMap && heatMap.perBand > 1 &&
-        `A band shows the most unusual of ${formatCount(heatMap.perBand)} ranks`;
+        `A band shows the most unusual of ${
+                      formatCount(heatMap.perBand)} ranks`;
     fill(
         this.note,
-        this.loader?.failure || bands || this.view.hidesArrows && 'Zoom in to see the arrows');
+        this.loader?.failure || bands ||
+            this.view.hidesArrows && 'Zoom in to see the arrows');
   }
 
   draw() {
@@ -237,6 +261,7 @@ export class TimelineSection {
 }
 
 export function buildTimeline() {
-  sharedView = sharedView || new TimelineView(decodeTimeline(page.timeline, texts));
+  sharedView =
+      sharedView || new TimelineView(decodeTimeline(page.timeline, texts));
   return new TimelineSection(sharedView).parts();
 }

@@ -56,7 +56,8 @@ export function middleOf(span) {
  * @param {number} slack
  */
 function callAt(view, track, level, time, slack = 0) {
-  const covers = view.detail && view.detail.from <= time && time <= view.detail.to;
+  const covers =
+      view.detail && view.detail.from <= time && time <= view.detail.to;
   const calls = (covers ? view.entriesOf(track) : track.whole).calls[level];
   return calls && entryOf(track, level, calls, spanAt(calls, time, slack));
 }
@@ -95,7 +96,8 @@ export function callAtPoint(view, x, y) {
  * @param {Call} call
  */
 export function idOfCall(call) {
-  return [call.track.rank, call.track.thread, middleOf(call), call.level].join('_');
+  return [call.track.rank, call.track.thread, middleOf(call), call.level].join(
+      '_');
 }
 
 /**
@@ -131,7 +133,8 @@ export function callNear(view, track, level, time) {
   const next = firstAfter(calls, time);
   const after = entryOf(track, level, calls, next),
         before = entryOf(track, level, calls, next - 1);
-  return before && (!after || time - before.to < after.from - time) ? before : after;
+  return before && (!after || time - before.to < after.from - time) ? before :
+                                                                      after;
 }
 
 /**
@@ -165,13 +168,15 @@ export function callBeside(view, call, step) {
 export function callAcross(view, call, step, staysInRow) {
   const time = middleOf(
       {from: Math.max(call.from, view.from), to: Math.min(call.to, view.to)});
-  const inRow = staysInRow && callNear(view, call.track, call.level + step, time);
+  const inRow =
+      staysInRow && callNear(view, call.track, call.level + step, time);
   if (inRow && inRow.from <= call.to && inRow.to >= call.from) return inRow;
   const tracks = view.ranks.flatMap(rank => rank.tracks)
                      .filter(track => track.whole.calls.length);
   const next = tracks[tracks.indexOf(call.track) + step];
   if (!next) return undefined;
-  const level = staysInRow ? 0 : clamp(call.level, 0, next.whole.calls.length - 1);
+  const level =
+      staysInRow ? 0 : clamp(call.level, 0, next.whole.calls.length - 1);
   return callNear(view, next, level, time);
 }
 

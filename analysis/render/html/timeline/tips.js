@@ -63,7 +63,7 @@ function describeCall(view, call) {
     call.count === 1 ? name : `${formatCount(call.count)} calls, merged`,
     ...call.count > 1 ?
         [call.isMixed ? `the longest is of ${name}` : `all of ${name}`] :
-        [],
+                        [],
     (call.count > 1 ? `${formatShare(call.busy)} of ` : '') +
         `${formatSpan(length)}${isCut ? ' within the selection' : ''}, from ${
             formatMoment(call.from, Math.min(view.pixel(), length / 10))}`,
@@ -76,7 +76,8 @@ function describeStates(view, lane, x) {
   const shares =
       sharesByColumn(view.phasesOf(lane.tracks), time, time + view.pixel(), 1);
   const isOnPath = lane.tracks.some(
-      track => view.entriesOf(track).critical.some(path => spanAt(path, time, 0) >= 0));
+      track => view.entriesOf(track).critical.some(
+          path => spanAt(path, time, 0) >= 0));
   return [
     nameOfLane(lane),
     ...states.map(
@@ -109,9 +110,12 @@ function describeLabel(view, lane) {
 export function describeCell({rank, work, mean}, perBand) {
   return [
     nameOfRank(rank.number),
-    `computes for ${formatShare(Math.min(work, 1))} of this time; the mean is ${formatShare(Math.min(mean, 1))}`,
+    `computes for ${formatShare(Math.min(work, 1))} of this time; the mean is ${
+        formatShare(Math.min(mean, 1))}`,
     el('span', 'dim',
-       (perBand > 1 ? `Of the ${perBand} in this band, it is furthest from the mean. ` : '') +
+       (perBand > 1 ?
+            `Of the ${perBand} in this band, it is furthest from the mean. ` :
+            '') +
            'Click for its rows.')
   ];
 }
@@ -139,7 +143,8 @@ export function describePoint(view, x, y) {
   return [
     ...describeCall(view, call),
     el('span', 'dim', swatch(category),
-       [titleOf(category), formatPosition(call.site)].filter(Boolean).join(', ')),
+       [titleOf(category), formatPosition(call.site)].filter(Boolean).join(
+           ', ')),
   ];
 }
 
@@ -154,8 +159,8 @@ export function detailOfCall(view, call, wait) {
                      .filter(each => each.level < call.level)
                      .map(each => each.site);
   const stacks = [{title: '', frames: [call.site, ...frames]}];
-  if (wait?.cause && wait.waiter === call.track && call.from <= middleOf(wait) &&
-      middleOf(wait) <= call.to)
+  if (wait?.cause && wait.waiter === call.track &&
+      call.from <= middleOf(wait) && middleOf(wait) <= call.to)
     stacks.push({
       title: `Meanwhile ${nameOfTrack(wait.cause)} is in`,
       frames: stackAt(view, wait.cause, middleOf(wait)).map(each => each.site)
@@ -179,7 +184,8 @@ export function detailOfArrow(view, arrow) {
     const own = open.findIndex(each => each.name === site.name);
     return {
       title: `${word} ${nameOfTrack(track)}, at ${
-          formatMoment(time, Math.abs(arrow.head.time - arrow.tail.time) / 10)}`,
+          formatMoment(
+              time, Math.abs(arrow.head.time - arrow.tail.time) / 10)}`,
       frames: [site, ...own < 0 ? [] : open.slice(own + 1)]
     };
   };

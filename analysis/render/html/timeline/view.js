@@ -72,7 +72,8 @@ export class TimelineView {
         this.allRanks.filter(rank => !state.ranks || hasRank(rank.number))
             .map(rank => ({
                    ...rank,
-                   tracks: rank.tracks.filter(track => !state.rows || hasRow(track.number))
+                   tracks: rank.tracks.filter(
+                       track => !state.rows || hasRow(track.number))
                  }))
             .filter(rank => rank.tracks.length);
     this.ranks = chosen.length ? chosen : this.allRanks;
@@ -230,7 +231,13 @@ export class TimelineView {
     const plain = {levels: 0, hiddenLevels: 0, stripTop: 4};
     for (const rank of outliersOf(this.ranks))
       this.addLane(
-          {...plain, kind: 'outlier', ranks: [rank], tracks: rank.tracks, stripHeight: 12},
+          {
+            ...plain,
+            kind: 'outlier',
+            ranks: [rank],
+            tracks: rank.tracks,
+            stripHeight: 12
+          },
           1);
     const ranks = state.order === 'likeness' ?
         [...this.ranks].sort((a, b) => b.work - a.work) :
@@ -255,13 +262,18 @@ export class TimelineView {
     const room = 0.7 * innerHeight / this.trackCount();
     const usualLevels = Math.max(Math.floor(room / layout.call) - 3, 8);
     for (const rank of this.ranks) {
-      const isFolded =
-          startsFolded !== isToggled(rank.number) && selected?.rank !== rank.number;
-      for (const tracks of isFolded ? [rank.tracks] : rank.tracks.map(track => [track])) {
+      const isFolded = startsFolded !== isToggled(rank.number) &&
+          selected?.rank !== rank.number;
+      for (const tracks of isFolded ? [rank.tracks] :
+                                      rank.tracks.map(track => [track])) {
         const [track] = tracks, isSelected = track === selected;
-        const depth = (showsCalls || isSelected) && !isFolded ? track.whole.calls.length : 0;
+        const depth = (showsCalls || isSelected) && !isFolded ?
+            track.whole.calls.length :
+            0;
         const levels =
-            isSelected || isDeep(track.number) || depth <= usualLevels + 1 ? depth : usualLevels;
+            isSelected || isDeep(track.number) || depth <= usualLevels + 1 ?
+            depth :
+            usualLevels;
         const isThin = !levels && this.ranks.length > 24;
         const stripHeight = isThin ? 11 :
             !levels                ? clamp(Math.floor(room) - 12, 18, 44) :
@@ -295,12 +307,15 @@ export class TimelineView {
 
   /** More arrows than this would hide what lies under them. */
   chooseArrows() {
-    const most = 3 * this.plotWidth() / 8, visible = new Set(this.visibleLanes());
+    const most = 3 * this.plotWidth() / 8,
+          visible = new Set(this.visibleLanes());
     const isWanted = state.arrows && !this.isHeatMap();
     const all = (isWanted ? this.knownArrows() : []).filter(({tail, head}) => {
       if (head.time < this.from || tail.time > this.to) return false;
-      const sender = this.laneOf.get(tail.track), receiver = this.laneOf.get(head.track);
-      return sender && receiver && (visible.has(sender) || visible.has(receiver));
+      const sender = this.laneOf.get(tail.track),
+            receiver = this.laneOf.get(head.track);
+      return sender && receiver &&
+          (visible.has(sender) || visible.has(receiver));
     });
     this.hidesArrows = isWanted &&
         (all.length > most || (this.currentDetail() || this.data).lacksArrows);
@@ -331,7 +346,8 @@ export class TimelineView {
   arrowAt(x, y) {
     let nearest = undefined, least = 3;
     for (const arrow of this.arrows) {
-      const x0 = this.xOf(arrow.tail.time), y0 = this.middleOf(arrow.tail.track);
+      const x0 = this.xOf(arrow.tail.time),
+            y0 = this.middleOf(arrow.tail.track);
       const dx = this.xOf(arrow.head.time) - x0,
             dy = this.middleOf(arrow.head.track) - y0;
       const along = clamp(
