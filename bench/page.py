@@ -1,55 +1,101 @@
 #!/usr/bin/env python3
-"""Measures the HTML report of large traces: its size, and how soon it opens."""
-import argparse
+"""Measures the HTML report of large traces, as a file and served by `instr view`."""
+import json
+import re
+import shutil
 import statistics
+import subprocess
 import sys
-import tempfile
 import time
-from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
-from harness import HERE, Bench
+from harness import HERE, Bench, run_parts
 
 sys.path.append(str(HERE.parent / "test/tools"))
 from browser import Browser  # noqa: E402
 
-
-def measure(bench: Bench, title: str, trace: str) -> None:
-    page = bench.work / f"{trace}.html"
-    written = bench.seconds("instr", "report", trace, "--format=html", "-o", page)
-    opened, drawn = [], []
-    for _ in range(3):
-        with Browser() as browser:
-            opened.append(browser.open(page))
-            start = time.monotonic()
-            browser.click("nav a", "Timeline")
-            drawn.append(time.monotonic() - start)
-            events = browser.value(
-                "reports[0].facts.find(f => f.as.key == 'events').value"
-            )
-    print(
-        f"{title:12} {events / 1e6:5.1f} million events:"
-        f" {page.stat().st_size / 1e6:.1f} MB, written in {written:.0f} s,"
-        f" opens in {statistics.median(opened):.2f} s,"
-        f" its timeline in {statistics.median(drawn):.2f} s more"
-    )
+# Twenty halvings lead from the whole run to single events, with a pan at each.
+MOVES = "+d" * 20 + "-a" * 20
+# The page would load itself again once the tables are ready.
+HOLD_RELOAD = """void (fetch = (real => url =>
+    url.startsWith('status') ? new Promise(() => {}) : real(url))(fetch))"""
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, default=HERE.parent / "build")
-    build = parser.parse_args().build.resolve()
-    with tempfile.TemporaryDirectory(dir=build) as work:
-        bench = Bench(build, Path(work))
-        bench.environment["TMPDIR"] = work
-        bench.run("instr-cc", "-O2", HERE / "Call.c", "-o", "call")
-        bench.run(
-            "instr", "run", "--functions=all", "-o", "calls", "./call", 25, 2_000_000
+def time_moves(browser: Browser) -> str:
+    """From each key until the picture has all its detail."""
+    times = []
+    for key in MOVES:
+        start = time.monotonic()
+        browser.press(key)
+        times.append(1000 * (time.monotonic() - start))
+    return f"{statistics.median(times):.0f} ms, at most {max(times):.0f}"
+
+
+def measure_file(bench: Bench) -> None:
+    page = bench.work / "report.html"
+    written = bench.seconds("instr", "report", "trace", "--format=html", "-o", page)
+    with Browser() as browser:
+        opened = browser.open(f"{page.as_uri()}#timeline")
+        print(
+            f"  file: {page.stat().st_size / 1e6:.1f} MB, written in {written:.1f} s,"
+            f" opens in {opened:.1f} s; a move takes {time_moves(browser)}"
         )
-        measure(bench, "one thread", "calls")
-        bench.run("cmake", "--build", build, "--target", "instr-bench-ranks")
-        bench.run(build / "bench/instr-bench-ranks", "ranks", 1024, 500)
-        measure(bench, "1,024 ranks", "ranks")
+
+
+def measure_served(bench: Bench) -> None:
+    with Browser() as browser:
+        start = time.monotonic()
+        with subprocess.Popen(
+            ["instr", "view", "trace"],
+            cwd=bench.work,
+            env=bench.environment,
+            stdout=subprocess.PIPE,
+            text=True,
+        ) as server:
+            try:
+                assert server.stdout
+                (address,) = re.findall(r"http://\S+", server.stdout.readline())
+                browser.open(f"{address}#timeline")
+                first = time.monotonic() - start
+                browser.value(HOLD_RELOAD)
+                print(f"  served: first picture after {first:.1f} s")
+                print(f"  while the tables are made, a move takes {time_moves(browser)}")
+                direct = build_opener(ProxyHandler({}))
+                while direct.open(address + "status").read() == b"pending":
+                    time.sleep(0.1)
+                whole = time.monotonic() - start
+                browser.open(f"{address}#timeline")
+                print(f"  whole by {whole:.1f} s; a move takes {time_moves(browser)}")
+            finally:
+                server.terminate()
+
+
+def measure(bench: Bench, title: str) -> None:
+    """Of the trace in `trace`. Every command starts without the cache."""
+    bench.environment["TMPDIR"] = str(bench.work)
+    run = json.loads(bench.run("instr", "report", "trace", "--format=json"))["run"]
+    shutil.rmtree(bench.work / "trace/cache", ignore_errors=True)
+    summary = bench.seconds("instr", "report", "trace")
+    print(f"{title}, {run['events'] / 1e6:.0f} million events: summary {summary:.1f} s")
+    for part in measure_served, measure_file:
+        shutil.rmtree(bench.work / "trace/cache", ignore_errors=True)
+        part(bench)
+
+
+def measure_calls(bench: Bench) -> None:
+    bench.run("instr-cc", "-O2", "-pthread", HERE / "Peers.c", "-o", "calls")
+    one = "./calls calls 1 250000000"
+    record = ["instr", "run", "--functions=all", "--max-size=8G", "-o", "trace"]
+    bench.run(*record, "sh", "-c", f"{one} & {one}; wait")
+    measure(bench, "calls of two processes")
+
+
+def measure_ranks(bench: Bench) -> None:
+    bench.environment["TMPDIR"] = str(bench.work)
+    bench.run("cmake", "--build", bench.build, "--target", "instr-bench-ranks")
+    bench.run(bench.build / "bench/instr-bench-ranks", "trace", 4096, 500)
+    measure(bench, "4,096 ranks")
 
 
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, {"calls": measure_calls, "ranks": measure_ranks})

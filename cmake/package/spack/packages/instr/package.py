@@ -24,6 +24,8 @@ class Instr(CMakePackage):
     depends_on("c", type="build")
     depends_on("cxx", type="build")
     depends_on("cmake@3.20:", type="build")
+    depends_on("cpp-httplib@0.11:", type="build")
+    depends_on("esbuild", type="build")
     depends_on("nlohmann-json", type="build")
     depends_on("elfutils")
     depends_on("fmt@9:10")
