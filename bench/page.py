@@ -59,7 +59,9 @@ def measure_served(bench: Bench) -> None:
                 first = time.monotonic() - start
                 browser.value(HOLD_RELOAD)
                 print(f"  served: first picture after {first:.1f} s")
-                print(f"  while the tables are made, a move takes {time_moves(browser)}")
+                print(
+                    f"  while the tables are made, a move takes {time_moves(browser)}"
+                )
                 direct = build_opener(ProxyHandler({}))
                 while direct.open(address + "status").read() == b"pending":
                     time.sleep(0.1)

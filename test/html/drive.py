@@ -9,9 +9,10 @@ from reader import Reader, moments, report, times
 MIDDLE = (BEGIN + SENT) / 2
 
 # As WCAG defines it, between each flame and its label.
-LEAST_CONTRAST = """Math.min(...[...document.querySelectorAll('.flames button')].map(e => {
+LEAST_CONTRAST = """Math.min(...[...document.querySelectorAll('.flames *')].map(e => {
   const [a, b] = ['color', 'backgroundColor'].map(key => {
-    const [r, g, b] = getComputedStyle(e)[key].match(/\\d+/g).map(v => ((v / 255 + 0.055) / 1.055) ** 2.4);
+    const [r, g, b] = getComputedStyle(e)[key].match(/\\d+/g)
+        .map(v => ((v / 255 + 0.055) / 1.055) ** 2.4);
     return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
   });
   return Math.max(a / b, b / a);
@@ -63,7 +64,8 @@ def timeline():
     page.drag(on_arrow, on_arrow)
     assert page.texts("#details .path-name")[0] == "Message with tag 42, 100 B"
     assert [text.split(", at")[0] for text in page.stack()] == [
-        "From rank 0, thread 0", "MPI_Send", "main", "To rank 1, thread 0", "MPI_Recv", "main",
+        "From rank 0, thread 0", "MPI_Send", "main",
+        "To rank 1, thread 0", "MPI_Recv", "main",
     ]  # fmt: skip
     (late,) = [
         row for row in report("waitstates")["rows"] if row["kind"] == "late_sender"

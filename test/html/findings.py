@@ -48,7 +48,8 @@ with Reader() as page:
         page.value("document.querySelector('.heading + *').className") == "card crash"
     )
     assert page.texts(".crash p") == [
-        "Rank 1, thread 1 crashed with signal 11 (Segmentation fault) in store at Crash.c:7."
+        "Rank 1, thread 1 crashed with signal 11 (Segmentation fault)"
+        " in store at Crash.c:7."
     ]
     assert "the faulting line" in page.texts(".crash pre")[0]
     page.click(".crash a", "Its call stack")

@@ -85,7 +85,8 @@ def heat_map():
     outlier = lanes[0][2]
     assert "most unusual of 2 ranks" in page.texts("#timeline")[0]
     start, end = moments(" grind", "many")
-    heat = f"(v => (l => v.yOf(l) + l.stripTop + l.stripHeight * {outlier + 0.5} / 300)(v.lanes.at(-1)))"
+    y = f"v.yOf(map) + map.stripTop + map.stripHeight * {outlier + 0.5} / 300"
+    heat = f"((v, map = v.lanes.at(-1)) => {y})"
     x = page.point((start + end) / 2, 0)[0]
     at = x, page.box("canvas")["y"] + page.value(f"{heat}({VIEW})")
     assert page.colour(at) == page.colour_of("compute") != page.colour((x, at[1] + 20))

@@ -292,7 +292,7 @@ class Firefox(Driver):
         script = f"return ({expression})"
         return self.call("WebDriver:ExecuteScript", script=script, args=[])["value"]
 
-    def act(self, device: str, *actions: dict[str, object]) -> None:
+    def act(self, device: str, *actions: object) -> None:
         self.call(
             "WebDriver:PerformActions",
             actions=[{"type": device, "id": device, "actions": actions}],
