@@ -31,8 +31,9 @@ function(instr_analysis_library all)
     # In this order, only the demangler comes from the archive.
     USES -l:libstdc++.so -l:libsupc++.a)
   instr_layer(${all} import ON model
-    USES ${DW_LIBRARY} ${ELF_LIBRARY} ${ZSTD_LIBRARY} ${ZYDIS_LIBRARY}
-    INCLUDES ${DW_INCLUDE_DIR} ${ZSTD_INCLUDE_DIR} ${ZYDIS_INCLUDE_DIR})
+    USES ${DW_LIBRARY} ${ELF_LIBRARY} ${ZSTD_LIBRARY} ${ZYDIS_LIBRARY} ${OTF2_LIBRARY}
+         Threads::Threads
+    INCLUDES ${DW_INCLUDE_DIR} ${ZSTD_INCLUDE_DIR} ${ZYDIS_INCLUDE_DIR} ${OTF2_INCLUDE_DIR})
   instr_layer(${all} replay ON model USES Threads::Threads)
   instr_layer(${all} store ON replay)
   instr_layer(${all} passes ON import store)
@@ -40,7 +41,8 @@ function(instr_analysis_library all)
   instr_layer(${all} render ON views
     USES nlohmann_json::nlohmann_json INCLUDES ${PROJECT_BINARY_DIR}/generated)
   instr_layer(${all} export ON views
-    USES ${OTF2_LIBRARY} INCLUDES ${OTF2_INCLUDE_DIR} ${PROTOZERO_INCLUDE_DIR})
+    USES ${OTF2_LIBRARY} ${SQLITE_LIBRARY}
+    INCLUDES ${OTF2_INCLUDE_DIR} ${PROTOZERO_INCLUDE_DIR} ${SQLITE_INCLUDE_DIR})
 
   add_library(${all} INTERFACE)
   target_link_libraries(${all} INTERFACE instr-abi ${all}-render ${all}-export)

@@ -9,7 +9,7 @@ build_packages=(
 	cmake ninja-build g++ binutils clang-19 llvm-19-dev libomp-19-dev
 	libopenmpi-dev openmpi-bin libopen-trace-format2-dev libdw-dev libelf-dev libzstd-dev
 	libfmt-dev nlohmann-json3-dev libprotozero-dev libutf8proc-dev libzydis-dev libzycore-dev
-	esbuild libcpp-httplib-dev libssl-dev pkgconf
+	esbuild libcpp-httplib-dev libssl-dev pkgconf libsqlite3-dev
 )
 
 # Installs those of the packages that are missing.

@@ -24,6 +24,9 @@ struct Anchor {
   std::vector<std::string> Rules;
   /// Nanoseconds since 1970.
   uint64_t Started = 0;
+  /// Only of an OTF2 archive: the tool that wrote it; and why its figures may
+  /// mislead, if they may.
+  std::string Creator, Warning;
 };
 
 } // namespace instr

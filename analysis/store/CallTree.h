@@ -15,6 +15,8 @@ public:
   struct Node {
     SiteRef Site = NoSite;
     uint32_t Parent = None, Depth = 0;
+    /// See `CallPaths::Watcher`.
+    bool IsWatched = true;
     uint64_t Calls = 0;
     Time Self = 0;
     /// CPU time sampled in it. Of its `Self`, `Lent` was sampled in functions

@@ -15,6 +15,15 @@ class ActivityLog;
 struct CallPaths {
   CallTree Tree;
   ActivityLog *Log = nullptr;
+  /// It is shown each node's calls until it clears that node's `IsWatched`,
+  /// which costs less than to see every function.
+  struct NodeWatcher {
+    virtual void entered(const ThreadState &, const Frame &, Time) = 0;
+    virtual void left(const ThreadState &, const Frame &, Time) = 0;
+
+  protected:
+    ~NodeWatcher() = default;
+  } *Watcher = nullptr;
 };
 
 /// What a collector works on.

@@ -41,7 +41,7 @@ public:
   /// The tree gets the calls and the time that `Of.Only` selects.
   Dispatcher(const Scope &Of, const PerSite<SiteFacts> &Sites,
              std::vector<Collector *> All)
-      : T(Of.T), Tree(Of.Paths.Tree), Log(Of.Paths.Log), Sites(Sites.data()),
+      : T(Of.T), Tree(Of.Paths.Tree), Log(Of.Paths.Log), Watcher(Of.Paths.Watcher), Sites(Sites.data()),
         From(Of.Only.From), To(Of.Only.To), Inlined(Of.Only.Inlined),
         All(std::move(All)) {
     for (const Thread &Each : Of.P.Threads)
@@ -74,6 +74,8 @@ public:
     F.CountsAs = Parent.CountsAs == Category::Mpi ? Category::Mpi : Own.Is;
     if (Own.OwnsItsTime || F.Owner == NoRegion)
       F.Owner = Own.Region;
+    if (Watcher && Tree.Nodes[F.Node].IsWatched) [[unlikely]]
+      Watcher->entered(S, F, Now);
     for (Collector *Each : OnEnter[IsPlain])
       Each->enter(S, F, IsCall, Now);
   }
@@ -84,6 +86,8 @@ public:
       charge(S, F, Now);
     if (Log)
       Log->spend(S, F, Now, IsPlain, /*Leaves=*/true);
+    if (Watcher && Tree.Nodes[F.Node].IsWatched) [[unlikely]]
+      Watcher->left(S, F, Now);
     for (Collector *Each : OnLeave[IsPlain])
       Each->leave(S, F, Now);
   }
@@ -158,6 +162,7 @@ private:
   const Trace &T;
   CallTree &Tree;
   ActivityLog *const Log;
+  CallPaths::NodeWatcher *const Watcher;
   const SiteFacts *const Sites;
   const Time From, To;
   const bool Inlined;

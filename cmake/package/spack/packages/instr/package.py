@@ -30,6 +30,7 @@ class Instr(CMakePackage):
     depends_on("elfutils")
     depends_on("fmt@9:10")
     depends_on("otf2@3:")
+    depends_on("sqlite")
     depends_on("utf8proc")
     depends_on("zstd")
     depends_on("zydis@4")
