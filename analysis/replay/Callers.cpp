@@ -123,6 +123,22 @@ Caller responsibleCaller(const Trace &T, const std::vector<PointRef> &Stack) {
   return {};
 }
 
+Caller responsibleCaller(const Trace &T, const ThreadState &S) {
+  const Caller ByStack = responsibleCaller(T, S.Callers);
+  const bool IsOnFile = S.Stack.back().Site != NoSite &&
+      T.regionOf(S.Stack.back().Site).Paradigm == abi::Paradigm::Files;
+  const Frame &In = S.Stack.end()[IsOnFile ? -2 : -1];
+  if (In.Site == NoSite || In.Is != Frame::Kind::Plain ||
+      T.Sites[In.Site].ServesCaller)
+    return ByStack;
+  for (auto Next = S.Callers.rbegin(); Next != S.Callers.rend(); ++Next)
+    if (*Next == NoPoint)
+      return {In.Site};
+    else if (*Next == ByStack.Point)
+      break;
+  return ByStack;
+}
+
 RegionRef enclosingRegion(const Trace &T, const Caller &Of) {
   return T
       .Sites[Of.Point == NoPoint ? Of.Site

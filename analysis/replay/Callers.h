@@ -39,9 +39,8 @@ std::vector<Caller> userCallers(const Trace &T, const ThreadState &S);
 /// innermost function that is in no runtime and no library of file formats. It
 /// has no site if there is none. The stack's outermost point comes first.
 Caller responsibleCaller(const Trace &T, const std::vector<PointRef> &Stack);
-inline Caller responsibleCaller(const Trace &T, const ThreadState &S) {
-  return responsibleCaller(T, S.Callers);
-}
+/// The thread's frames also have a recorded function that ends in a tail call.
+Caller responsibleCaller(const Trace &T, const ThreadState &S);
 /// The function that it is inlined in, or else itself.
 RegionRef enclosingRegion(const Trace &T, const Caller &Of);
 /// Its name, also if it has no site.

@@ -74,6 +74,11 @@ private:
   const Time RunTime;
 };
 
+/// To two digits.
+uint64_t roughly(uint64_t Count) {
+  return Count < 100 ? Count : 10 * roughly((Count + 5) / 10);
+}
+
 using Sentences = std::pair<std::string, std::string>;
 
 } // namespace
@@ -140,21 +145,23 @@ std::vector<Advice> adviseOnMemory(Results &Found) {
     Allocating[regionOfCaller(T, Key.first)].add(Key.first, Key.second,
                                                  {0, 0, Spent});
   std::map<RegionRef, uint64_t> Blocks;
-  std::map<Caller, uint64_t> Allocated;
-  uint64_t AllBytes = 0, AtPeak = 0;
+  // Smaller blocks seldom go back to the kernel when they are freed.
+  constexpr uint64_t LeastReturned = 64 << 10;
+  std::map<Caller, uint64_t> Freed;
+  uint64_t AtPeak = 0;
   for (const Process *P : Times.Run.Processes)
     for (const HeapSite &Each : P->Heap) {
       const Caller By = responsibleCaller(T, Each.Stack);
       Blocks[regionOfCaller(T, By)] += Each.Blocks;
-      Allocated[By] += By.Site == NoSite ? 0 : Each.Bytes - Each.BytesAtPeak;
-      AllBytes += Each.Bytes;
       AtPeak += Each.BytesAtPeak;
+      if (By.Site != NoSite && Each.Bytes >= Each.Blocks * LeastReturned)
+        Freed[By] += Each.Bytes - Each.BytesAtPeak;
     }
   std::string Remedy = "These are first touches of fresh memory: use it again, "
                        "or use huge pages";
-  if (AllBytes > 3 * AtPeak)
-    if (const auto [Most, Bytes] = heaviestFirst(Allocated, std::identity())[0];
-        Bytes > AllBytes / 4)
+  if (!Freed.empty())
+    if (const auto [Most, Bytes] = heaviestFirst(Freed, std::identity())[0];
+        Bytes > AtPeak)
       Remedy = fmt::format("{} allocates and frees {} in all: keep that memory "
                            "and use it again",
                            describeCaller(T, Most), formatBytes(Bytes));
@@ -169,7 +176,7 @@ std::vector<Advice> adviseOnMemory(Results &Found) {
                     Blocks[Function]
                         ? fmt::format("allocates about {} blocks, and the "
                                       "allocator takes",
-                                      formatCount(Blocks[Function]))
+                                      formatCount(roughly(Blocks[Function])))
                         : "allocates and frees memory, which takes",
                     "Allocate outside the loop, or keep a pool"};
               });

@@ -237,7 +237,7 @@ addSource(ThreadFiles &Own, const FileFunction &Function, uintptr_t Sp) {
   New.Sp = Sp;
   New.LastSum = nullptr;
   New.LastEnd = New.Untimed = New.Stack.Size = 0;
-  New.Print.take(Sp);
+  New.Print.take(Sp, /*TrustsPython=*/true);
   if (InstrThread.Storage)
     takeStack(Registers::here(), /*Interrupted=*/false, New.Stack);
   ++Own.SourceCount;

@@ -159,7 +159,7 @@ HeapSite *findHeapSite(StackPrint &Print) {
 
 [[gnu::noinline]] HeapSite *unwindToHeapSite(uintptr_t Sp) {
   StackPrint Print;
-  Print.take(Sp);
+  Print.take(Sp, /*TrustsPython=*/false);
   HeapSite *Found = findHeapSite(Print);
   // Frames with arrays of variable size may lie elsewhere than the first time.
   if (Found && Heap.SiteCount < MostHeapSites && Found->Print.liesLike(Print))

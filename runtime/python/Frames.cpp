@@ -131,9 +131,9 @@ ScriptLine *Frames::lineOfFrame() {
              : nullptr;
 }
 
-ScriptLine *callingLine() {
+ScriptLine *callingLine(bool IsTrusted) {
   ScriptLine *Found = nullptr;
-  for (Frames Stack(/*IsTrusted=*/true); !Stack.atEnd();)
+  for (Frames Stack(IsTrusted); !Stack.atEnd();)
     Stack.takeBatch([&](ScriptLine &Line) {
       Found = Line.IsOfRuntime ? nullptr : &Line;
       return !Found;

@@ -58,7 +58,7 @@ private:
 
 /// Inside a call from Python: the innermost line that is not of Python's own
 /// libraries, or null.
-ScriptLine *callingLine();
+ScriptLine *callingLine(bool IsTrusted = true);
 
 } // namespace instr::rt::python
 

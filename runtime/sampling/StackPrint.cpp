@@ -5,7 +5,10 @@
 
 namespace instr::rt {
 
-void StackPrint::take(uintptr_t Sp) {
+void StackPrint::take(uintptr_t Sp, bool TrustsPython) {
+  this->TrustsPython = TrustsPython;
+  InPython = python::runningInterpreter();
+  Line = InPython ? python::callingLine(TrustsPython) : nullptr;
   Registers At = Registers::here();
   StackReader Memory(At.Sp);
   Size = 0;
@@ -32,7 +35,7 @@ void StackPrint::take(uintptr_t Sp) {
 }
 
 uint64_t StackPrint::hash() const {
-  uint64_t Sum = 0;
+  auto Sum = reinterpret_cast<uint64_t>(Line);
   for (const uintptr_t Address : std::span(Returns, Size))
     Sum = (Sum ^ Sum >> 29 ^ Address) * 0x9e3779b97f4a7c15;
   return Sum | 1;
@@ -40,11 +43,17 @@ uint64_t StackPrint::hash() const {
 
 uint32_t StackPrint::locate(uint32_t *Into) const {
   uint32_t Count = 0;
-  for (const uintptr_t Address : std::span(Returns, Size))
-    if (returnStubAt(Address) || callsRecordedBody(Address - 1))
+  const python::Interpreter *Python =
+      Line ? python::runningInterpreter() : nullptr;
+  for (const uintptr_t Address : std::span(Returns, Size - (Line && Size == Deepest)))
+    if (Python && moduleOfCode(Address - 1) == Python->Owner)
+      break;
+    else if (returnStubAt(Address) || callsRecordedBody(Address - 1))
       Into[Count++] = abi::RecordedCall;
     else if (!isInCore(reinterpret_cast<void *>(Address)))
       Into[Count++] = locationOf(Address - 1);
+  if (Line)
+    Into[Count++] = locationOfLine(*Line);
   return Count;
 }
 

@@ -55,7 +55,7 @@ def calls(trace, *options):
 trace = sys.argv[1]
 assert any(file.stat().st_size for file in Path(trace).glob("*/totals"))
 assert calls(LOSSY) > calls(LOSSY, FROM_EVENTS) > 0, "both come from one source"
-for view in "hotspots", "calltree", "mpi", "messages", "openmp":
+for view in "hotspots", "calltree", "mpi", "messages", "openmp", "io":
     folded, replayed = tables(trace, view), tables(trace, view, FROM_EVENTS)
     for key, rows in replayed.items():
         lacking = [row for row in rows if not any(agree(row, f) for f in folded[key])]
