@@ -124,6 +124,11 @@ if (debian_modules / "mpi4py").exists() and (debian_modules / "numpy").exists():
 libpython = next(Path("/usr/lib").glob("*/libpython3.*.so.1.0"), "")
 if libpython:
     features.add("libpython")
+if Path("/usr/include/hdf5/serial").exists():
+    features.add("hdf5")
+for name in "jemalloc", "tcmalloc":
+    if any(Path("/usr/lib").glob(f"*/lib{name}*.so.*")):
+        features.add(name)
 if Path("/usr/include/boost/context").exists():
     features.add("boost")
 if (llvm.parent / "lib/libunwind.so").exists():
@@ -161,6 +166,7 @@ config.substitutions += [
     ("%python", sys.executable),
     ("%faithful", f"{sys.executable} {source}/tools/faithful.py"),
     ("%paths", f"{sys.executable} {source}/tools/paths.py"),
+    ("%same_as_strace", f"{sys.executable} {source}/tools/same_as_strace.py"),
     ("%same_totals", f"{sys.executable} {source}/tools/same_totals.py"),
     ("%expect", f"{sys.executable} {source}/tools/expect.py"),
     ("%otf2", f"{sys.executable} {source}/tools/otf2_check.py"),

@@ -115,15 +115,26 @@ bool isSystemPath(std::string_view Path) {
   return Path.find("/include/c++/") != Path.npos;
 }
 
-bool isRuntimeLibrary(std::string_view Path) {
+bool isLibrary(std::string_view Path, const char *Pattern) {
+  std::string Name = baseName(Path);
+  if (Name.find(".so") == Name.npos)
+    return false;
+  Name.erase(Name.find(".so"));
   // A version or a hash may follow the name, as in libc-2.28.so.
-  return !fnmatch(
+  if (const size_t Dash = Name.find_last_not_of("0123456789abcdef.");
+      Dash != Name.npos && Name[Dash] == '-')
+    Name.erase(Dash);
+  return !fnmatch(Pattern, Name.c_str(), FNM_EXTMATCH);
+}
+
+bool isRuntimeLibrary(std::string_view Path) {
+  return isLibrary(
+      Path,
       "@(ld|ld-linux*|linux-vdso|mca_*|lib@(c|m|mvec|dl|rt|pthread|gcc_s|"
       "atomic|stdc++|c++|c++abi|unwind|gfortran|quadmath|flang_rt*|ifcore|"
       "ifcoremt|imf|svml|irc|intlc|gomp|omp|iomp5|tbb|tbbmalloc|jemalloc|"
       "tcmalloc*|mimalloc|mpi|mpi_mpifh|mpi_usempi*|mpi_cxx|open-pal|open-rte|"
-      "mca_*|mpich|mpifort|mpichfort|cudart|cuda))?(-+([0-9a-f.])).so*",
-      baseName(Path).c_str(), FNM_EXTMATCH);
+      "mca_*|mpich|mpifort|mpichfort|cudart|cuda))");
 }
 
 std::string baseName(std::string_view Path) {

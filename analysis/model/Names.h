@@ -32,6 +32,9 @@ std::string baseName(std::string_view Path);
 /// It lies among the system's libraries or headers.
 bool isSystemPath(std::string_view Path);
 
+/// Whether a shared library's name, less its folder, version and `.so`, matches
+/// a pattern in the shell's extended syntax.
+bool isLibrary(std::string_view Path, const char *Pattern);
 /// The library is a language's or a parallel runtime, wherever it lies.
 bool isRuntimeLibrary(std::string_view Path);
 

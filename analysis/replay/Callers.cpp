@@ -81,7 +81,8 @@ void unrecordedCalls(const Trace &T, const ThreadState &S, size_t Depth,
 }
 
 std::pair<std::string, uint32_t> positionOf(const Trace &T, const Caller &Of) {
-  if (Of.Point == NoPoint)
+  // A call that the compiler has merged with another has no line.
+  if (Of.Point == NoPoint || !T.Points[Of.Point].Scopes[Of.Scope].Line)
     return {T.Sites[Of.Site].File, T.Sites[Of.Site].Line};
   const CodePoint::Scope &In = T.Points[Of.Point].Scopes[Of.Scope];
   return {In.File, In.Line};
@@ -125,7 +126,8 @@ Caller responsibleCaller(const Trace &T, const std::vector<PointRef> &Stack) {
 
 Caller responsibleCaller(const Trace &T, const ThreadState &S) {
   const Caller ByStack = responsibleCaller(T, S.Callers);
-  const bool IsOnFile = S.Stack.back().Site != NoSite &&
+  const bool IsOnFile =
+      S.Stack.back().Site != NoSite &&
       T.regionOf(S.Stack.back().Site).Paradigm == abi::Paradigm::Files;
   const Frame &In = S.Stack.end()[IsOnFile ? -2 : -1];
   if (In.Site == NoSite || In.Is != Frame::Kind::Plain ||

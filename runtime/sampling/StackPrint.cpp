@@ -45,7 +45,8 @@ uint32_t StackPrint::locate(uint32_t *Into) const {
   uint32_t Count = 0;
   const python::Interpreter *Python =
       Line ? python::runningInterpreter() : nullptr;
-  for (const uintptr_t Address : std::span(Returns, Size - (Line && Size == Deepest)))
+  for (const uintptr_t Address :
+       std::span(Returns, Size - (Line && Size == Deepest)))
     if (Python && moduleOfCode(Address - 1) == Python->Owner)
       break;
     else if (returnStubAt(Address) || callsRecordedBody(Address - 1))

@@ -12,7 +12,8 @@ import sys
 from pathlib import Path
 
 VIEWS = """summary hotspots calltree source locks concurrency waitstates critical-path
-efficiency mpi messages openmp tasks cuda counters stacks placement kokkos""".split()
+efficiency mpi messages openmp tasks cuda counters stacks placement kokkos
+io memory""".split()
 SENTENCES = {"notes", "warning", "text", "command"}
 # Of a longer dump, lines at equal steps are kept.
 MOST_LINES = 200

@@ -19,6 +19,17 @@ TEST(Format, ChoosesUnitsAfterRounding) {
   EXPECT_EQ(formatCount(123), "123");
 }
 
+TEST(Names, KnowRuntimesWithAnyVersion) {
+  for (const char *Path :
+       {"/lib64/ld-linux-x86-64.so.2", "/lib/ld-2.28.so", "libc-2.28.so",
+        "libflang_rt.runtime.so.22", "libmpi_usempif08.so.40",
+        "mca_io_ompio.so", "libgfortran-040039e1.so.5.0.0",
+        "libtcmalloc_minimal.so.4"})
+    EXPECT_TRUE(isRuntimeLibrary(Path)) << Path;
+  for (const char *Path : {"libcblas.so", "libm-solver.so", "/usr/bin/ld"})
+    EXPECT_FALSE(isRuntimeLibrary(Path)) << Path;
+}
+
 TEST(Format, ShortensTheLeastTellingPartsFirst) {
   const std::string Name =
       "void ns::solve<std::vector<std::pair<int, long> > >(Grid&, double)";

@@ -20,25 +20,21 @@ std::string stemOf(const std::string &Symbol) {
 
 /// What NumPy leaves its linear algebra to.
 bool isBlas(const std::string &Module) {
-  return !fnmatch("lib@(*blas|lapack|blis|mkl_)*", baseName(Module).c_str(),
-                  FNM_EXTMATCH);
+  return isLibrary(Module, "lib@(*blas|lapack|blis|mkl_)*");
 }
 
 bool isFormatLibrary(const std::string &Module) {
-  return !fnmatch("lib@(hdf5*|*netcdf*|adios*|cgns|silo*|cfitsio|z|zstd|lzma|"
-                  "bz2)?(-*).so*",
-                  baseName(Module).c_str(), FNM_EXTMATCH) ||
+  return isLibrary(Module, "lib@(hdf5*|*netcdf*|adios*|cgns|silo*|cfitsio|z|"
+                           "zstd|lzma|bz2)") ||
          Module.find("-packages/h5py") != Module.npos;
 }
 
-/// The runtime's own functions of these names go straight on to the real ones.
 bool isAllocator(const Region &R) {
   return !fnmatch("?(__GI_)?(__libc_|_int_|je_|tc_|mi_)@(malloc|calloc|realloc|"
                   "free|cfree|memalign|posix_memalign|aligned_alloc)",
                   R.Symbol.c_str(), FNM_EXTMATCH) ||
          !fnmatch("_Z@(nw|na|dl|da)*", R.Symbol.c_str(), FNM_EXTMATCH) ||
-         !fnmatch("lib@(je|tc|mi|tbb)malloc*", baseName(R.Module).c_str(),
-                  FNM_EXTMATCH);
+         isLibrary(R.Module, "lib@(je|tc|mi|tbb)malloc*");
 }
 
 } // namespace
