@@ -2,7 +2,7 @@
 import statistics
 from pathlib import Path
 
-from harness import HERE, Bench
+from harness import HERE, Bench, spread
 
 ROUNDS, CALLS = 15, 2_000_000
 # Between two cores, costs change from moment to moment; so those rounds are short.
@@ -65,6 +65,19 @@ def measure_waits(bench: Bench) -> None:
         for _ in range(7)
     ]
     print(f"{'sampling, added':34} {100 * statistics.median(added):5.2f}% of CPU time")
+
+
+def measure_libc(bench: Bench) -> None:
+    bench.run("clang-19", "-O2", HERE / "Libc.c", "-o", "libc")
+    for title, way, steps in [
+        ("8-byte write", "write", 50_000),
+        ("malloc and free, one block", "one", CALLS),
+        ("malloc and free, mixed sizes", "mixed", CALLS),
+    ]:
+        rounds = bench.rounds("instr", "run", "./libc", way, 61, steps)
+        added = spread((100 * (ours / plain - 1) for plain, ours in rounds), "+.1f")
+        usual = statistics.median(plain for plain, _ in rounds)
+        print(f"{title + ', added':34} {added} % of {usual:.1f} ns")
 
 
 def measure_start(bench: Bench) -> None:

@@ -2,10 +2,12 @@
 """Plants each wait state in a real program, and shows what instr makes of it.
 
 Exits with 1 unless each is found, sized within 10%, and blamed on the function `late`
-of the right rank or thread.
+of the right rank or thread. The part `causes` plants misuses of files, memory and
+cores, and requires the same of the summary's first finding.
 """
 import json
 import shutil
+from typing import Any
 
 from harness import HERE, Bench, run_parts
 
@@ -28,6 +30,10 @@ RANKS = {
 }
 OPENMP = {"omp_barrier": 1, "omp_taskwait": 1, "idle_threads": 0}
 PTHREADS = {"lock_contention": 1, "wait_for_thread": 1}
+CAUSES = (
+    "small_io file_metadata file_sync serial_io page_faults allocation_churn".split()
+)
+SIZES = 400, 1200, 3600
 misses: list[str] = []
 
 
@@ -63,6 +69,41 @@ def plant_on_host(bench: Bench) -> None:
     judge(bench, PTHREADS, "thread", "./host", "pthreads")
 
 
+def record_findings(bench: Bench, *command: object) -> tuple[str, list[dict[str, Any]]]:
+    output = bench.run("instr", "run", *command)
+    return output, json.loads(bench.run("instr", "report", "--format=json"))["findings"]
+
+
+def judge_first(
+    kind: str, planted: float, findings: list[dict[str, Any]], *words: str
+) -> None:
+    first = findings[0] if findings else {"kind": "", "text": "nothing", "saving_s": 0}
+    error = first["saving_s"] / planted - 1
+    is_named = first["kind"] == kind and all(word in first["text"] for word in words)
+    verdict = "" if is_named and abs(error) <= 0.1 else f"  WRONG: {first['text']}"
+    print(f"{kind:20} {planted:5.2f} s {error:+6.1%}{verdict}")
+    if verdict:
+        misses.append(kind)
+
+
+def plant_causes(bench: Bench) -> None:
+    bench.run("instr-mpicc", "-O2", "-g", "-fopenmp", HERE / "Causes.c", "-o", "causes")
+    job = "mpirun", "-np", 2, "./causes"
+    for size in SIZES:
+        for kind in CAUSES:
+            output, findings = record_findings(bench, *job, kind, size)
+            judge_first(kind, float(output), findings, "planted()", "rank 1")
+        threads = "OMP_PROC_BIND=true", "./causes", "threads", size
+        apart, clean = record_findings(bench, "env", "OMP_PLACES={0},{1}", *threads)
+        shared, findings = record_findings(bench, "env", "OMP_PLACES={0},{0}", *threads)
+        judge_first("shared_core", float(shared) - float(apart), findings, "core 0")
+        clean += record_findings(bench, *job, "clean", size)[1]
+        print(
+            f"{'clean programs':20} {[each['kind'] for each in clean] or 'no finding'}"
+        )
+        misses.extend(each["kind"] for each in clean)
+
+
 def plant_on_device(bench: Bench) -> None:
     if not shutil.which("nvidia-smi"):
         print(f"{'wait_for_device':20} unsupported: there is no GPU")
@@ -72,5 +113,8 @@ def plant_on_device(bench: Bench) -> None:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, {"host": plant_on_host, "device": plant_on_device})
+    run_parts(
+        __doc__,
+        {"host": plant_on_host, "causes": plant_causes, "device": plant_on_device},
+    )
     raise SystemExit(bool(misses))

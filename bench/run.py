@@ -14,6 +14,7 @@ PARTS = {
     "messages": costs.measure_messages,
     "openmp": costs.measure_openmp,
     "waits": costs.measure_waits,
+    "libc": costs.measure_libc,
     "start": costs.measure_start,
     "memory": peers.measure_memory,
     "programs": programs.measure,

@@ -41,9 +41,9 @@ public:
   /// The tree gets the calls and the time that `Of.Only` selects.
   Dispatcher(const Scope &Of, const PerSite<SiteFacts> &Sites,
              std::vector<Collector *> All)
-      : T(Of.T), Tree(Of.Paths.Tree), Log(Of.Paths.Log), Watcher(Of.Paths.Watcher), Sites(Sites.data()),
-        From(Of.Only.From), To(Of.Only.To), Inlined(Of.Only.Inlined),
-        All(std::move(All)) {
+      : T(Of.T), Tree(Of.Paths.Tree), Log(Of.Paths.Log),
+        Watcher(Of.Paths.Watcher), Sites(Sites.data()), From(Of.Only.From),
+        To(Of.Only.To), Inlined(Of.Only.Inlined), All(std::move(All)) {
     for (const Thread &Each : Of.P.Threads)
       WantedThreads.push_back(Of.Only.Threads.contains(Each.Number));
     for (Collector *Each : this->All)

@@ -176,7 +176,8 @@ void noteOffProcessor(Report &R, const Trace &T, const Profile &P) {
   if (!Ranks.empty())
     R.Notes.push_back(fmt::format(
         "Samples cover only {:.0f}% of the computing time of {}. For the rest, "
-        "threads waited for a core, were blocked (in I/O, say) or were paused; "
+        "threads waited for a core, were blocked (on a pipe, say) or were "
+        "paused; "
         "`instr report placement` tells which.",
         100 * shareOf(Cpu, Wall), describeRanks(Ranks)));
 }

@@ -25,8 +25,8 @@ struct ViewRequest {
   std::string TraceName;
   /// For `calltree`.
   bool BottomUp = false, Waits = false;
-  /// For `iterations` and `source`: a name or a pattern, empty for the hottest; and how to run
-  /// objdump, if its instructions are wanted.
+  /// For `iterations` and `source`: a name or a pattern, empty for the hottest;
+  /// and how to run objdump, if its instructions are wanted.
   std::string Function;
   std::function<std::string(const std::vector<std::string> &Command)>
       Disassemble;
@@ -53,10 +53,11 @@ const View *findView(std::string_view Name);
 Report buildReport(const View &V, Results &Found, const ViewRequest &Request,
                    Coverage &Run);
 
-ViewBuilder iterationsView, summaryView, hotspotsView, callTreeView, mpiView, messagesView,
-    openmpView, tasksView, waitStatesView, criticalPathView, efficiencyView,
-    sourceView, mixView, locksView, concurrencyView, placementView, cudaView,
-    kokkosView, ioView, memoryView, countersView, stacksView;
+ViewBuilder iterationsView, summaryView, hotspotsView, callTreeView, mpiView,
+    messagesView, openmpView, tasksView, waitStatesView, criticalPathView,
+    efficiencyView, sourceView, mixView, locksView, concurrencyView,
+    placementView, cudaView, kokkosView, ioView, memoryView, countersView,
+    stacksView;
 
 // For the views' own use.
 
