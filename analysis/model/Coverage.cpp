@@ -43,8 +43,9 @@ std::string describeFolding(const Coverage &S) {
   if (Ranks.empty())
     return "";
   const std::string Whole =
-      "hotspots, calltree, mpi, messages, openmp and the summary's tables "
-      "cover the whole run, unless more than ranks are selected";
+      "hotspots, calltree, mpi, messages, openmp, io, memory and the "
+      "summary's tables cover the whole run, unless more than ranks are "
+      "selected";
   if (std::ranges::all_of(S.Processes, [](const Process *P) {
         return !P->Kept.isWhole() && P->KnownEnd == P->Start;
       }))
