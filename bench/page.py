@@ -35,7 +35,7 @@ def measure_file(bench: Bench) -> None:
     page = bench.work / "report.html"
     written = bench.seconds("instr", "report", "trace", "--format=html", "-o", page)
     with Browser() as browser:
-        opened = browser.open(f"{page.as_uri()}#timeline")
+        opened = browser.open(f"{page}#timeline")
         print(
             f"  file: {page.stat().st_size / 1e6:.1f} MB, written in {written:.1f} s,"
             f" opens in {opened:.1f} s; a move takes {time_moves(browser)}"

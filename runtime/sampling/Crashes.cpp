@@ -9,10 +9,12 @@ namespace {
 
 void recordCrash(int Signal, const ucontext_t &Context) {
   // A crash in the middle of a record, or of instr's own work, is left out.
-  if (!isRecording() || InstrThread.State >= Inside)
+  // The first recorder opens a thread that has had no event.
+  if (!isRecording() || InstrThread.State >= Inside || !Recorder())
     return;
+  // While a recorder is held, the faulting frame would count as instr's own.
+  takeStack(Registers::of(Context), /*Interrupted=*/true, ownStacks().OfWait);
   if (Recorder Out; Out) {
-    takeStack(Registers::of(Context), /*Interrupted=*/true, ownStacks().OfWait);
     writeStack(Out, ownStacks().OfWait);
     Out.write(abi::EventKind::Crash, {static_cast<uint64_t>(Signal)});
   }

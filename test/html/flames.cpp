@@ -3,7 +3,7 @@
 // RUN: instr-c++ -O1 %s -o program && instr run -o old ./program 50 && instr run -o new ./program 1500
 // RUN: instr diff old new --format html -o diff.html && instr diff old old --format html -o same.html
 // RUN: %if tbb %{ instr-c++ -O2 %S/Inputs/Tbb.cpp -ltbb -o tbb && instr run -o trace --sample 2 ./tbb %}
-// RUN: %if tbb %{ instr report hotspots trace | grep '^  smooth' && instr report trace --format html -o tbb.html %}
+// RUN: %if tbb %{ instr report hotspots trace | grep '^  main::.* Tbb.cpp:13' && instr report trace --format html -o tbb.html %}
 // RUN: %browse %S/flames.py
 #include <cstdlib>
 #include <poll.h>

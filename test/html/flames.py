@@ -31,11 +31,11 @@ with Reader() as page:
 
     if os.path.exists("tbb.html"):
         page.open("tbb.html#flames")
-        page.click(".flames button", "smooth")
+        page.click(".flames button", "main::")
         assert not any(
             "tbb::detail::d1::start_for" in name[:40] for name in page.stack()
         )
         folded = len(page.stack())
         page.click("label", "Runtimes")
-        page.click(".flames button", "smooth")
+        page.click(".flames button", "main::")
         assert len(page.stack()) > folded

@@ -19,7 +19,7 @@
 // RUN: exits 1 instr report --format html -o no/such.html | grep "cannot write 'no/such.html'"
 //
 // CHECK-LABEL: page names.html opens at Summary
-// CHECK-NEXT:  menu: Summary, Timeline, Flame graph, Hotspots, Top-down, Bottom-up{{$}}
+// CHECK-NEXT:  menu: Summary, Timeline, Flame graph, Hotspots, Top-down, Bottom-up, Memory{{$}}
 // CHECK-NEXT:  header: ./program 1 '</script><!--{{[{][{]data[}][}]}}\xff'
 // CHECK:       </script><img src=x onerror=alert(1)>\xff
 // CHECK:       <b>.cpp:

@@ -48,7 +48,10 @@ class Browser:
 
     def open(self, page: Path | str) -> float:
         """Loads a file or an address anew. Returns the seconds until it is drawn."""
-        url = str(page) if "://" in str(page) else Path(page).resolve().as_uri()
+        url = str(page)
+        if "://" not in url:
+            file, mark, view = url.partition("#")
+            url = Path(file).resolve().as_uri() + mark + view
         self.driver.navigate("about:blank")
         start = time.monotonic()
         self.driver.navigate(url)

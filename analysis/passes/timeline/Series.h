@@ -11,6 +11,8 @@
 #include "analysis/base/Spool.h"
 #include "analysis/passes/timeline/TimelineRow.h"
 
+#include <optional>
+
 namespace instr {
 
 /// Holds the nodes' bytes, several to a block.
@@ -91,11 +93,14 @@ public:
   bool empty() const { return Tiers.empty(); }
 
   /// Gives the entries that reach into the stretch, in order. None is merged
-  /// at a coarser grain than `Grain`.
+  /// at a coarser grain than `Grain`. Of calls, it also gives the one before
+  /// and the one after, for the reader's keys to step to.
   template <class Visitor>
   void forEach(Time From, Time To, Time Grain, NodeStore::Reader &In,
                Visitor &&Visit) const {
+    constexpr size_t Beyond = std::is_same_v<Entry, Slice>;
     std::vector<Entry> Entries;
+    std::optional<Entry> Before;
     // By tier and position; the next is last.
     std::vector<std::pair<size_t, size_t>> Due;
     if (!empty())
@@ -104,7 +109,7 @@ public:
       const auto [Tier, At] = Due.back();
       Due.pop_back();
       const Node &N = Tiers[Tier][At];
-      if (N.To < From || N.From > To)
+      if (At + Beyond < Tiers[Tier].size() && Tiers[Tier][At + Beyond].To < From)
         continue;
       if (N.Grain > Grain) {
         for (size_t Child = std::min(Fanout * (At + 1), Tiers[Tier - 1].size());
@@ -114,10 +119,22 @@ public:
       }
       Entries.clear();
       stored::decode(In.read(N.Bytes), N.From, Entries);
-      for (const Entry &Each : Entries)
-        if (Each.To >= From && Each.From <= To)
+      for (const Entry &Each : Entries) {
+        if (Each.To < From) {
+          if (Beyond)
+            Before = Each;
+          continue;
+        }
+        if (Before)
+          Visit(*std::exchange(Before, std::nullopt));
+        if (Beyond || Each.From <= To)
           Visit(Each);
+        if (Each.From > To)
+          return;
+      }
     }
+    if (Before)
+      Visit(*Before);
   }
 
 private:

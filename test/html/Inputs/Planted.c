@@ -18,6 +18,9 @@ static void spin(long Milliseconds) {
 
 static void prepare(void) { spin(600); }
 
+/// Its levels push the next rank's rows down the timeline.
+static void nest(int Levels) { Levels > 1 ? nest(Levels - 1) : (void)0; }
+
 static void *book(void *Unused) {
   for (int I = 0; I < 3; ++I) {
     pthread_mutex_lock(&Ledger); // the contended line
@@ -34,6 +37,7 @@ int main(void) {
   if (Rank == 0) {
     prepare();
     MPI_Send(Data, 25, MPI_INT, 1, 42, MPI_COMM_WORLD);
+    nest(8);
   } else {
     MPI_Recv(Data, 25, MPI_INT, 0, 42, MPI_COMM_WORLD, MPI_STATUS_IGNORE); // the late line
     pthread_t Other;

@@ -49,6 +49,23 @@ export function middleOf(span) {
 }
 
 /**
+ * The finest list of a level's calls that has that time. The server's answer
+ * reaches one call past each end of its range.
+ * @param {TimelineView} view
+ * @param {Track} track
+ * @param {number} level
+ * @param {number} time
+ */
+function callsAround({detail}, track, level, time) {
+  const calls = detail?.entries.get(track)?.calls[level];
+  return detail && calls?.to.length &&
+          Math.min(detail.from, calls.from[0]) <= time &&
+          time <= Math.max(detail.to, calls.to[calls.to.length - 1]) ?
+      calls :
+      track.whole.calls[level];
+}
+
+/**
  * @param {TimelineView} view
  * @param {Track} track
  * @param {number} level
@@ -56,9 +73,7 @@ export function middleOf(span) {
  * @param {number} slack
  */
 function callAt(view, track, level, time, slack = 0) {
-  const covers =
-      view.detail && view.detail.from <= time && time <= view.detail.to;
-  const calls = (covers ? view.entriesOf(track) : track.whole).calls[level];
+  const calls = callsAround(view, track, level, time);
   return calls && entryOf(track, level, calls, spanAt(calls, time, slack));
 }
 
@@ -145,17 +160,13 @@ export function callNear(view, track, level, time) {
  */
 export function callBeside(view, call, step) {
   const {track, level} = call, time = middleOf(call);
-  // The server's answer ends near the edges of the view.
-  for (const entries of [view.entriesOf(track), track.whole]) {
-    const calls = entries.calls[level];
-    let at = firstAfter(calls, time);
-    // Calls of no length may share their time with others.
-    while (at in calls.to &&
-           step * ((calls.from[at] + calls.to[at]) / 2 - time) <= 0)
-      at += step;
-    if (at in calls.to) return entryOf(track, level, calls, at);
-  }
-  return undefined;
+  const calls = callsAround(view, track, level, time);
+  let at = firstAfter(calls, time);
+  // Calls of no length may share their time with others.
+  while (at in calls.to &&
+         step * ((calls.from[at] + calls.to[at]) / 2 - time) <= 0)
+    at += step;
+  return entryOf(track, level, calls, at);
 }
 
 /**
