@@ -35,7 +35,8 @@ std::string renderHtml(Results &Found, const ViewRequest &Request,
   for (size_t Reduction = 1;; Reduction *= 2) {
     Page Whole = buildReports(Found, Request, Run, Reduction);
     ReadingProgress.Stage = "timeline";
-    Whole.Lines = buildTimeline(Found, Run.End, TimelineDetail / Reduction);
+    Whole.Lines = buildTimeline(Found, Run.End, TimelineDetail / Reduction,
+                                Whole.CloseUps);
     Whole.Sources = findExcerpts(Found.T, Whole, Request.SearchDirs,
                                  PageSourceBytes / Reduction);
     Whole.Start = Start.Name;

@@ -184,6 +184,9 @@ json encodePage(const Trace &T, const Page &Of) {
   for (const Page::Part &Each : Of.Parts)
     Out["reports"].push_back(encodeReport(Each, Pool));
   Out["timeline"] = encodeTimeline(T, Of.Lines, Pool);
+  Out["closeUps"] = json::array();
+  for (const Timeline &Each : Of.Lines.CloseUps)
+    Out["closeUps"].push_back(encodeTimeline(T, Each, Pool));
   for (const auto &[File, Lines] : Of.Sources) {
     json Texts = json::object();
     for (const auto &[Number, Text] : Lines)

@@ -20,10 +20,18 @@ std::vector<Fact> describeExample(const Dependency &W) {
           {{"to_ns", "", Unit::Number}, W.Ready}};
 }
 
+/// The page opens at three times the wait's length; this lets it zoom out once.
+CloseUpRequest closeUpOf(const Dependency &W) {
+  const Time Margin = 3 * (W.Ready - W.Begin);
+  return {{W.Where, W.Cause},
+          W.Begin - std::min(Margin, W.Begin),
+          W.Ready + Margin};
+}
+
 } // namespace
 
-std::vector<Page::Part> findEvidence(Results &Found, const Table &Findings,
-                                     size_t MostRows) {
+void addEvidence(Page &To, Results &Found, const Table &Findings,
+                 size_t MostRows) {
   std::vector<Page::Part> Parts;
   std::vector<uint32_t> LongestGroups;
   for (size_t I = 0; I < Findings.Rows.size(); ++I) {
@@ -45,10 +53,14 @@ std::vector<Page::Part> findEvidence(Results &Found, const Table &Findings,
     Parts.push_back({std::to_string(I + 1), std::move(R)});
   }
   const auto Typical = findTypicalWaits(Found, LongestGroups);
-  for (size_t I = 0; I < Parts.size(); ++I)
-    if (Typical.contains(LongestGroups[I]))
-      Parts[I].Shown.Facts = describeExample(Typical.at(LongestGroups[I]));
-  return Parts;
+  for (size_t I = 0; I < Parts.size(); ++I) {
+    if (const auto Wait = Typical.find(LongestGroups[I]);
+        Wait != Typical.end()) {
+      Parts[I].Shown.Facts = describeExample(Wait->second);
+      To.CloseUps.push_back(closeUpOf(Wait->second));
+    }
+    To.Parts.push_back(std::move(Parts[I]));
+  }
 }
 
 } // namespace instr

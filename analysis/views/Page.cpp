@@ -178,11 +178,10 @@ private:
     Report R = buildReport(*findView("summary"), Found,
                            requestFor(TopFunctions * Reduction), Run);
     Out.Notes = std::exchange(R.Notes, {});
-    std::vector<Page::Part> Evidence = findEvidence(
-        Found, *std::ranges::find(R.Tables, "findings", &Table::Key),
-        EvidenceRows);
-    Out.Parts.push_back({"", std::move(R)});
-    std::ranges::move(Evidence, std::back_inserter(Out.Parts));
+    Out.Parts.push_back({"", R});
+    addEvidence(Out, Found,
+                *std::ranges::find(R.Tables, "findings", &Table::Key),
+                EvidenceRows);
   }
 
   /// Those with the most samples, of the functions whose source is at hand. A

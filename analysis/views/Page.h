@@ -27,6 +27,8 @@ struct Page {
   };
   std::vector<Part> Parts;
   Timeline Lines;
+  /// Of the waits that the findings lead to.
+  std::vector<CloseUpRequest> CloseUps;
   Excerpts Sources;
 };
 
@@ -38,9 +40,10 @@ std::string describeSelection(const Selection &Only);
 Page buildReports(Results &Found, const ViewRequest &Request, Coverage &Run,
                   size_t Reduction = 1);
 
-/// A report for each finding on waits, whose variant is the finding's number.
-std::vector<Page::Part> findEvidence(Results &Found, const Table &Findings,
-                                     size_t MostRows);
+/// For each finding on waits, it adds a close-up, and a report whose variant is
+/// the finding's number.
+void addEvidence(Page &To, Results &Found, const Table &Findings,
+                 size_t MostRows);
 
 inline constexpr size_t PageSourceBytes = 1500000;
 /// The lines around each position that the page names, the top rows' first,

@@ -109,7 +109,8 @@ public:
       const auto [Tier, At] = Due.back();
       Due.pop_back();
       const Node &N = Tiers[Tier][At];
-      if (At + Beyond < Tiers[Tier].size() && Tiers[Tier][At + Beyond].To < From)
+      if (At + Beyond < Tiers[Tier].size() &&
+          Tiers[Tier][At + Beyond].To < From)
         continue;
       if (N.Grain > Grain) {
         for (size_t Child = std::min(Fanout * (At + 1), Tiers[Tier - 1].size());

@@ -10,6 +10,14 @@ namespace instr {
 
 namespace {
 
+struct CloseUpRow {
+  Time From, To;
+  TimelineRow *Row;
+  template <class Entry> bool has(const Entry &Each) const {
+    return Each.To >= From && Each.From <= To;
+  }
+};
+
 /// Counts a row's entries, and keeps them if it has a row.
 struct BoundedRow {
   void addCall(size_t Depth, const Slice &New) {
@@ -18,13 +26,23 @@ struct BoundedRow {
       Row->Calls.add(Depth, New);
     else if (Row)
       Row->LacksDepth = true;
+    if (CloseUps && Depth < Deepest)
+      for (const CloseUpRow &Each : *CloseUps)
+        if (Each.has(New))
+          Each.Row->Calls.add(Depth, New);
   }
   void addPhase(const Phase &New) {
     ++Phases;
     if (Row)
       Row->States.add(0, New);
+    if (CloseUps)
+      for (const CloseUpRow &Each : *CloseUps)
+        if (Each.has(New))
+          Each.Row->States.add(0, New);
   }
 
+  /// Those that it fills as well, if any.
+  const std::vector<CloseUpRow> *CloseUps = nullptr;
   /// Null while only counting, and for a row that is left out.
   TimelineRow *Row = nullptr;
   size_t Calls = 0, Phases = 0, Deepest = 0;
@@ -104,10 +122,12 @@ public:
       Fillers[P.Rank].resize(P.locationCount(), {Out.From, Out.To});
   }
 
-  Timeline build() {
+  Timeline build(const std::vector<CloseUpRequest> &CloseUps) {
     if (Out.From == Out.To)
       return {};
     layOutRows(Found.get<RowCounts>().Rows);
+    for (const CloseUpRequest &Each : CloseUps)
+      layOutCloseUp(Each);
     Coverage Run;
     Found.gather<RowCollector>(
         Run, Covers::KeptEvents, [](const Process &, const auto &) {},
@@ -117,10 +137,15 @@ public:
       addArrows();
     if (hasSeveralRows(T))
       markCriticalPath();
+    std::erase_if(Out.CloseUps,
+                  [&](const Timeline &Each) { return isCoarser(Each); });
     return std::move(Out);
   }
 
 private:
+  /// A row of a close-up has this fraction of the whole's room.
+  static constexpr size_t CloseUpsInBudget = 150;
+
   /// Keeps the arrows whose ids are multiples of a stride, which doubles
   /// whenever they become too many.
   void addArrows() {
@@ -130,6 +155,7 @@ private:
     };
     forEachArrow(T, Found.get<DependencyGraph>(), RowOf,
                  [&](uint64_t Id, const Arrow &Each) {
+                   addToCloseUps(Each);
                    if (const std::pair New(Id, Each); !IsSkipped(New) &&
                                                       Each.To >= Out.From &&
                                                       Each.From <= Out.To)
@@ -142,6 +168,43 @@ private:
     for (const auto &[Id, Each] : Kept)
       Out.Arrows.push_back(Each);
     sortByStart(Out.Arrows);
+    for (Timeline &Part : Out.CloseUps) {
+      if (Part.LacksArrows)
+        Part.Arrows.clear();
+      sortByStart(Part.Arrows);
+    }
+  }
+
+  void addToCloseUps(const Arrow &New) {
+    for (Timeline &Part : Out.CloseUps) {
+      if (Part.LacksArrows || New.To < Part.From || New.From > Part.To)
+        continue;
+      Part.Arrows.push_back(New);
+      Part.LacksArrows = Part.Arrows.size() > Detail / CloseUpsInBudget;
+    }
+  }
+
+  void layOutCloseUp(const CloseUpRequest &Asked) {
+    Timeline &Part = Out.CloseUps.emplace_back();
+    Part.From = Asked.From;
+    Part.To = Asked.To;
+    for (const Location &Where : Asked.Rows)
+      if (RowOf.contains(Where))
+        Part.Rows.push_back(emptyRow(T.processOf(Where.Rank), Where.Thread));
+    for (TimelineRow &Row : Part.Rows) {
+      Row.Calls.Budget = Row.States.Budget = Detail / CloseUpsInBudget;
+      std::vector<CloseUpRow> &Own = CloseUpsOf[{Row.Rank, Row.Thread}];
+      Own.push_back({Part.From, Part.To, &Row});
+      Fillers[Row.Rank][Row.Thread].Into.CloseUps = &Own;
+    }
+  }
+
+  /// As that of a wait which lasts for much of the run is.
+  bool isCoarser(const Timeline &Part) const {
+    return std::ranges::any_of(Part.Rows, [&](const TimelineRow &Row) {
+      return Row.Calls.grain() >
+             Out.Rows[RowOf.at({Row.Rank, Row.Thread})].Calls.grain();
+    });
   }
 
   void layOutRows(const RowFillers &Counts) {
@@ -216,6 +279,7 @@ private:
   const Selection &Only;
   const size_t Detail;
   RowFillers Fillers;
+  std::map<Location, std::vector<CloseUpRow>> CloseUpsOf;
   RowNumbers RowOf;
   Timeline Out;
 };
@@ -232,9 +296,10 @@ void wantTimeline(Results &Found) {
   wantTimelineLinks(Found);
 }
 
-Timeline buildTimeline(Results &Found, Time End, size_t Detail) {
+Timeline buildTimeline(Results &Found, Time End, size_t Detail,
+                       const std::vector<CloseUpRequest> &CloseUps) {
   wantTimeline(Found);
-  return TimelineBuilder(Found, End, Detail).build();
+  return TimelineBuilder(Found, End, Detail).build(CloseUps);
 }
 
 } // namespace instr

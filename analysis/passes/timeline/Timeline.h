@@ -20,6 +20,15 @@ struct Timeline {
   bool LacksArrows = false;
   /// What was merged or left out, as sentences.
   std::vector<std::string> Notes;
+  /// Parts of it in finer detail. They have no critical path, and their arrows
+  /// name the rows of the whole.
+  std::vector<Timeline> CloseUps;
+};
+
+/// A stretch of a few rows that must stay readable however long the run is.
+struct CloseUpRequest {
+  std::vector<Location> Rows;
+  Time From, To;
 };
 
 /// Asks for what the arrows and the critical path are made from.
@@ -28,7 +37,8 @@ void wantTimelineLinks(Results &Found);
 void wantTimeline(Results &Found);
 /// `End` is the run's. The rows have about `Detail` calls in all, and as many
 /// phases.
-Timeline buildTimeline(Results &Found, Time End, size_t Detail);
+Timeline buildTimeline(Results &Found, Time End, size_t Detail,
+                       const std::vector<CloseUpRequest> &CloseUps = {});
 
 } // namespace instr
 

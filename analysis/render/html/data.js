@@ -42,6 +42,8 @@
  * @property {number[]} runtimes The names of runtimes' and the system's
  * functions.
  * @property {import('./timeline/decode.js').RawTimeline} timeline
+ * @property {import('./timeline/decode.js').RawTimeline[]} closeUps Of a file:
+ *     the surroundings of each finding's typical wait.
  */
 
 /** @type {RawPage} */

@@ -83,7 +83,10 @@ export class FlameGraph {
       flame: this.flames.indexOf(flame),
       row: flame.parent && this.options.detailsOf ? 'flame' : ''
     });
-    const element = button(width > 0.03 ? name : '', choose);
+    // A construct's position tells it from its neighbours, and its prefix does
+    // not.
+    const label = width > 0.25 ? name : name.replace(/^!\$omp /, '');
+    const element = button(width > 0.03 ? label : '', choose);
     element.setAttribute('aria-label', flame.name);
     element.setAttribute(
         'aria-current', String(!!flame.parent && flame === this.zoomed()));

@@ -68,9 +68,8 @@ export class TableView {
     this.element = card(
         table.title, options.tools || [],
         !!options.base && el('p', 'base', options.base),
-        el('div', 'scroller',
-           el('table', '', el('thead', '', this.head), this.body)),
-        this.footer);
+        el('table', '', el('thead', '', this.head), this.body), this.footer);
+    this.element.classList.add('table');
     watch(['search', 'sort'], () => this.render());
     watch(['row'], () => this.showSelected());
   }
@@ -177,6 +176,7 @@ export class TableView {
     const selectedAt = selected ? this.shown.indexOf(selected) : -1;
     this.limit = Math.max(this.limit, selectedAt + 1);
     this.element.classList.toggle('sparse', columns.length <= 6);
+    this.element.classList.toggle('crowded', columns.length >= 10);
     fill(this.head, ...columns.map(at => this.renderHeading(at)));
     fill(this.body, ...this.shown.slice(0, this.limit).map((row, at) => {
       const line = this.renderRow(row, columns);

@@ -1,16 +1,22 @@
 // Where on the timeline a finding can be seen.
 
-import {factOf, listOf, numberOf, rowsOf} from '../data.js';
+import {factOf, listOf, numberOf, page, rowsOf, textOf, texts} from '../data.js';
 import {formatList} from '../format.js';
 
-import {idOfCall, longestCall} from './selection.js';
+import {decodeTimeline} from './decode.js';
+import {idOfCall, longestCall, middleOf} from './selection.js';
 
 /** @typedef {import('../findings.js').Finding} Finding */
 /** @typedef {import('./decode.js').Track} Track */
 /** @typedef {import('./view.js').TimelineView} TimelineView */
 /**
- * @typedef {{from: number, to: number, waiter: Track, cause: Track|undefined}}
- *     Wait
+ * @typedef {object} Wait
+ * @property {number} from
+ * @property {number} to
+ * @property {Track} waiter
+ * @property {Track|undefined} cause
+ * @property {string[]} blamed The functions that the finding blames, the root
+ *     cause first.
  */
 
 /**
@@ -25,7 +31,57 @@ export function typicalWait(view, finding) {
       Number(factOf(finding?.evidence, key) ?? NaN);
   const waiter = view.trackOf(fact('rank'), fact('thread'));
   const cause = view.trackOf(fact('caused_by_rank'), fact('caused_by_thread'));
-  return waiter && {from: fact('from_ns'), to: fact('to_ns'), waiter, cause};
+  const blamed = rowsOf(finding?.evidence)
+                     .slice(0, 1)
+                     .flatMap(
+                         row =>
+                             [textOf(row, 'root_function'),
+                              textOf(row, 'caused_by_function')]);
+  return waiter &&
+      {from: fact('from_ns'), to: fact('to_ns'), waiter, cause, blamed};
+}
+
+/**
+ * A moment of the wait at which its cause is in a blamed function; or else its
+ * middle, as for a function that only samples saw.
+ * @param {TimelineView} view
+ * @param {Wait} wait
+ * @param {Track} cause
+ */
+export function tellingMoment(view, wait, cause) {
+  const [call] = wait.blamed.flatMap(
+      name =>
+          longestCall(view, [cause], site => site.name === name, wait) || []);
+  return middleOf(
+      call ? {
+        from: Math.max(call.from, wait.from),
+        to: Math.min(call.to, wait.to)
+      } :
+             wait);
+}
+
+/**
+ * Gives the view the wait's surroundings unmerged, if the page has them.
+ * @param {TimelineView} view
+ * @param {Wait} wait
+ */
+export function useCloseUp(view, wait) {
+  const raw = page.closeUps.find(
+      ({from, to, rows}) => from <= wait.from && wait.to <= to &&
+          String(rows.map(
+              ([rank, thread]) => view.trackOf(rank, thread)?.number)) ===
+              String([wait.waiter, wait.cause].flatMap(
+                  track => track?.number ?? [])));
+  if (!raw) return;
+  const part = decodeTimeline(raw, texts, view.data.tracks);
+  const entries = part.tracks.map(({rank, thread, whole}) => {
+    const track = /** @type {Track} */ (view.trackOf(rank, thread));
+    return /** @type {const} */ (
+        [track, {...whole, critical: track.whole.critical}]);
+  });
+  const {arrows} = part.lacksArrows ? view.data : part;
+  view.detail =
+      {...part, arrows, lacksArrows: false, entries: new Map(entries)};
 }
 
 /**
@@ -38,10 +94,11 @@ function longestCallOf(view, finding) {
   const [row] = rowsOf(finding.evidence);
   if (!row)
     return longestCall(
-        view.data.tracks,
+        view, view.data.tracks,
         site => site.file === finding.file && site.line === finding.line);
   const name = listOf(row, 'path').pop();
   return longestCall(
+      view,
       view.data.tracks.filter(
           track => track.rank === numberOf(row, 'rank') && !track.thread),
       site => site.name === name);

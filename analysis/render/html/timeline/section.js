@@ -4,13 +4,13 @@ import {page, texts} from '../data.js';
 import {showDetails} from '../details.js';
 import {button, chooser, el, fill, legend, ramp, textBox, toggle} from '../dom.js';
 import {currentFinding} from '../findings.js';
-import {clamp, formatCount, formatMoment, formatPosition, formatShare, formatSpan, matcherOf} from '../format.js';
+import {clamp, formatCount, formatMoment, formatPosition, formatShare, formatSpan, matcherOf, typeset} from '../format.js';
 import {allKeys, state, update, watch, whileInSection} from '../state.js';
 import {watchLook} from '../theme.js';
 
 import {decodeTimeline} from './decode.js';
 import {DetailLoader} from './detail.js';
-import {showing, showingFinding, typicalWait} from './evidence.js';
+import {showing, showingFinding, typicalWait, useCloseUp} from './evidence.js';
 import {TimelineInput} from './input.js';
 import {TimelinePainter} from './paint.js';
 import {findCall, idOfArrow} from './selection.js';
@@ -92,6 +92,8 @@ export class TimelineSection {
   arrive() {
     const view = this.view, finding = currentFinding(),
           track = view.selectedTrack();
+    const wait = typicalWait(view, finding);
+    if (wait) useCloseUp(view, wait);
     if (finding && !state.to) update(showingFinding(view, finding), 'aside');
     if (track && state.call.endsWith('last'))
       update(showing(view, view.data, [track]), 'aside');
@@ -131,12 +133,12 @@ export class TimelineSection {
          button('Show all', presser('0'), '0'), this.range, this.rowTools[0],
          this.heatTools,
          allRanks.length > 4 && textBox('Ranks: 0,4-7', 'ranks', {rows: ''})),
-      !page.isServed && losses.length > 0 &&
-          el('p', 'warning', el('b', '', 'This timeline is summarised. '),
-             `${losses.join(' ')} To see more, use `,
-             el('code', '', 'instr view'), ' or report with ', this.advice),
       this.scroller,
       el('div', 'bar-of-tools', this.key, this.note, this.rowTools[1]),
+      !page.isServed && losses.length > 0 &&
+          el('p', 'warning', el('b', '', 'This timeline is summarised. '),
+             `${typeset(losses.join(' '))} To see more, use `,
+             el('code', '', 'instr view'), ' or report with ', this.advice),
     ];
   }
 
@@ -234,8 +236,9 @@ export class TimelineSection {
                       formatCount(heatMap.perBand)} ranks`;
     fill(
         this.note,
-        this.loader?.failure || bands ||
-            this.view.hidesArrows && 'Zoom in to see the arrows');
+        this.loader?.failure ||
+            this.view.lacksChosen && 'No rank matches, so all are shown' ||
+            bands || this.view.hidesArrows && 'Zoom in to see the arrows');
   }
 
   draw() {

@@ -1,6 +1,7 @@
 // The calls and arrows of the timeline: how the state names one, and which lies
 // next to which.
 
+import {page} from '../data.js';
 import {clamp} from '../format.js';
 
 import {firstAfter, spanAt} from './spans.js';
@@ -48,6 +49,16 @@ export function middleOf(span) {
   return (span.from + span.to) / 2;
 }
 
+/** @type {Calls} */
+const noCalls = {
+  from: [],
+  to: [],
+  site: [],
+  count: [],
+  busy: [],
+  isMixed: []
+};
+
 /**
  * The finest list of a level's calls that has that time. The server's answer
  * reaches one call past each end of its range.
@@ -57,12 +68,12 @@ export function middleOf(span) {
  * @param {number} time
  */
 function callsAround({detail}, track, level, time) {
-  const calls = detail?.entries.get(track)?.calls[level];
-  return detail && calls?.to.length &&
-          Math.min(detail.from, calls.from[0]) <= time &&
-          time <= Math.max(detail.to, calls.to[calls.to.length - 1]) ?
-      calls :
-      track.whole.calls[level];
+  const whole = track.whole.calls[level], entries = detail?.entries.get(track);
+  if (!detail || !entries) return whole;
+  const calls = entries.calls[level] || noCalls;
+  const first = Math.min(detail.from, ...calls.from.slice(0, 1)),
+        last = Math.max(detail.to, ...calls.to.slice(-1));
+  return first <= time && time <= last ? calls : whole;
 }
 
 /**
@@ -160,13 +171,17 @@ export function callNear(view, track, level, time) {
  */
 export function callBeside(view, call, step) {
   const {track, level} = call, time = middleOf(call);
-  const calls = callsAround(view, track, level, time);
-  let at = firstAfter(calls, time);
-  // Calls of no length may share their time with others.
-  while (at in calls.to &&
-         step * ((calls.from[at] + calls.to[at]) / 2 - time) <= 0)
-    at += step;
-  return entryOf(track, level, calls, at);
+  // A close-up ends, but the server's next answer goes on.
+  const coarse = page.isServed ? [] : [track.whole.calls[level]];
+  for (const calls of [callsAround(view, track, level, time), ...coarse]) {
+    let at = firstAfter(calls, time);
+    // Calls of no length may share their time with others.
+    while (at in calls.to &&
+           step * ((calls.from[at] + calls.to[at]) / 2 - time) <= 0)
+      at += step;
+    if (at in calls.to) return entryOf(track, level, calls, at);
+  }
+  return undefined;
 }
 
 /**
@@ -192,19 +207,25 @@ export function callAcross(view, call, step, staysInRow) {
 }
 
 /**
- * The longest of the whole run that passes the test.
+ * Of the calls that pass the test, the one that fills most of a stretch.
+ * @param {TimelineView} view
  * @param {Track[]} tracks
  * @param {(site: import('./decode.js').CallSite) => boolean} isWanted
+ * @param {{from: number, to: number}} [stretch] By default the whole run.
  */
-export function longestCall(tracks, isWanted) {
+export function longestCall(view, tracks, isWanted, stretch) {
+  const {from, to} = stretch || view.data;
   /** @type {Call|undefined} */
   let longest;
   let most = -1;
   for (const track of tracks)
-    track.whole.calls.forEach((calls, level) => {
-      for (let at = 0; at < calls.to.length; ++at) {
-        const length =
-            (calls.to[at] - calls.from[at]) * calls.busy[at] / calls.count[at];
+    track.whole.calls.forEach((whole, level) => {
+      const calls =
+          stretch ? callsAround(view, track, level, middleOf(stretch)) : whole;
+      for (let at = firstAfter(calls, from); calls.from[at] <= to; ++at) {
+        const inside =
+            Math.min(calls.to[at], to) - Math.max(calls.from[at], from);
+        const length = inside * calls.busy[at] / calls.count[at];
         if (length > most && isWanted(calls.site[at]))
           [most, longest] = [length, entryOf(track, level, calls, at)];
       }

@@ -5,6 +5,7 @@ import {page, shortName, texts} from '../data.js';
 import {el, swatch} from '../dom.js';
 import {formatBytes, formatCount, formatMoment, formatPosition, formatShare, formatSpan} from '../format.js';
 
+import {tellingMoment} from './evidence.js';
 import {medianOf} from './ranks.js';
 import {callAtPoint, middleOf, stackAt} from './selection.js';
 import {sharesByColumn, spanAt, states} from './spans.js';
@@ -163,7 +164,8 @@ export function detailOfCall(view, call, wait) {
       call.from <= middleOf(wait) && middleOf(wait) <= call.to)
     stacks.push({
       title: `Meanwhile ${nameOfTrack(wait.cause)} is in`,
-      frames: stackAt(view, wait.cause, middleOf(wait)).map(each => each.site)
+      frames: stackAt(view, wait.cause, tellingMoment(view, wait, wait.cause))
+                  .map(each => each.site)
     });
   return {
     label: nameOfTrack(call.track),

@@ -44,13 +44,14 @@ export class TimelineView {
     this.allRanks = ranksOf(data);
     /** Those that the reader has chosen. */
     this.ranks = this.allRanks;
+    this.lacksChosen = false;
     this.from = data.from;
     this.to = data.to;
     this.width = 0;
     this.height = 0;
     this.scroll = 0;
     /**
-     * The server's last answer.
+     * The server's last answer; or in a file, a finding's close-up.
      * @type {(Timeline & {entries: Map<Track, Entries>})|null}
      */
     this.detail = null;
@@ -76,6 +77,7 @@ export class TimelineView {
                        track => !state.rows || hasRow(track.number))
                  }))
             .filter(rank => rank.tracks.length);
+    this.lacksChosen = !chosen.length;
     this.ranks = chosen.length ? chosen : this.allRanks;
   }
 
@@ -92,7 +94,7 @@ export class TimelineView {
     return [first, first + span];
   }
 
-  /** The server's answer, if it covers the range. */
+  /** The detail, if it covers the range. */
   currentDetail() {
     const detail = this.detail;
     return detail && detail.from <= this.from && detail.to >= this.to ? detail :
