@@ -220,7 +220,7 @@ def shares():
 
 def searches():
     page.go("Wait states")
-    for text in "late sender", "MPI_Recv Planted.c", "sender  rank 0 ":
+    for text in "late sender", "MPI_Recv Planted.c:42", "sender  rank 0 ":
         page.search(text)
         assert page.column("kind") == ["late sender"], text
     page.search(page.column("waiting")[0])

@@ -60,10 +60,8 @@ def single_events(address):
     start, end = moments(" needle", "long")
     open_whole(address)
     middle = (start + end) / 2
-    assert (
-        "calls, merged" in page.hover(page.point(middle, 0, level=1))
-        or end - start > 1e-5
-    )
+    counts = page.value(f"[...{VIEW}.data.tracks[0].whole.calls[1].count]")
+    assert len(counts) < 10000 and sum(counts) == 400000
     page.open(
         f"{address}#timeline?from={start * 1e9 - 200:.0f}&to={end * 1e9 + 200:.0f}"
     )
