@@ -18,7 +18,7 @@ add_executable(instr
   Output.cpp Pack.cpp ProgressLine.cpp Run.cpp View.cpp ViewOptions.cpp Wrap.cpp ranks/ParallelAnalysis.cpp run/Child.cpp
   run/Keeper.cpp run/Launcher.cpp run/Repeat.cpp run/RunOptions.cpp run/Stage.cpp run/TraceFolder.cpp output/Draft.cpp output/OutputFile.cpp run/SignalWitness.cpp)
 target_sources(instr PRIVATE
-  Reference.cpp reference/Completion.cpp reference/Manual.cpp)
+  Scaling.cpp Reference.cpp reference/Completion.cpp reference/Manual.cpp)
 instr_compile_as_one_file(instr)
 target_include_directories(instr SYSTEM PRIVATE ${DW_INCLUDE_DIR})
 target_link_libraries(instr PRIVATE instr-driver ${ELF_LIBRARY} rt ${CMAKE_DL_LIBS})

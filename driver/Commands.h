@@ -13,6 +13,7 @@ int runCommand(const Words &Given);
 int reportCommand(const Words &Given);
 int viewCommand(const Words &Given);
 int diffCommand(const Words &Given);
+int scalingCommand(const Words &Given);
 int listCommand(const Words &Given);
 int dumpCommand(const Words &Given);
 int checkCommand(const Words &Given);
@@ -25,13 +26,18 @@ int referenceCommand(const Words &Given);
 /// The syntax of that subcommand, or for "" of `instr` itself.
 Syntax syntaxOf(const std::string &Command);
 
-/// The traces and packs in a folder that is no trace itself, by name.
+/// The traces and packs in a folder that is no trace itself, by name; or if it
+/// has none, its OTF2 archives.
 std::vector<std::filesystem::path>
 tracesIn(const std::filesystem::path &Folder);
 /// The one trace in `Operands`, or the newest here if there is none. Of the
 /// runs of `--repeat`, it is the last.
 std::filesystem::path traceOperand(const Words &Operands);
 Trace openOperand(const Words &Operands, const Words &SearchDirs = {});
+/// Opens each operand, or each trace in it if it is a folder of them. A run
+/// that is there twice, as a trace and as its pack, is given once.
+void forEachRun(const Words &Operands, const Words &SearchDirs,
+                const std::function<void(Trace)> &Take);
 Option searchOption(Words &Into);
 
 /// --rank, --thread, --module, --from and --to.

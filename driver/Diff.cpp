@@ -10,25 +10,6 @@ namespace instr {
 
 namespace {
 
-/// One trace, or all those in a folder.
-std::vector<Trace> openRuns(const std::string &Operand,
-                            const Words &SearchDirs) {
-  std::vector<std::filesystem::path> Paths = tracesIn(Operand);
-  if (Paths.empty())
-    Paths.emplace_back(Operand);
-  std::vector<Trace> Traces;
-  std::set<std::pair<uint64_t, std::string>> Starts;
-  for (const std::filesystem::path &Path : Paths) {
-    Trace T = openTrace(Path, SearchDirs);
-    if (T.Processes.empty())
-      throw Error("'{}' holds no events to compare", Path.string());
-    // A trace may lie beside its pack.
-    if (Starts.emplace(T.Run.Started, T.Run.Host).second)
-      Traces.push_back(std::move(T));
-  }
-  return Traces;
-}
-
 /// A run that crashed early must not pass for a fast one.
 void refuseIfCutShort(const Trace &T) {
   if (std::ranges::any_of(T.Processes, [&](const Process &P) {
@@ -73,11 +54,18 @@ int diffCommand(const Words &Given) {
        }});
   referToViews(S);
   const Words Operands = parseArguments(S, Given);
+  if (Operands.size() > 2)
+    throw UsageError(
+        "two traces are needed, and these are {}. `instr scaling` "
+        "compares runs of several sizes; repeated runs go into one "
+        "folder for each side",
+        Operands.size());
   if (Operands.size() != 2)
     throw UsageError("two traces are needed: instr diff BEFORE AFTER");
   for (const int Side : {0, 1}) {
     Request.Names[Side] = Operands[Side];
-    Request.Traces[Side] = openRuns(Operands[Side], SearchDirs);
+    forEachRun({Operands[Side]}, SearchDirs,
+               [&](Trace T) { Request.Traces[Side].push_back(std::move(T)); });
   }
   To.open();
   constexpr size_t TextRows = 10;

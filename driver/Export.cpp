@@ -4,6 +4,7 @@
 #include "analysis/export/Otf2.h"
 #include "analysis/export/Perfetto.h"
 #include "analysis/export/Scalasca.h"
+#include "analysis/export/Sqlite.h"
 #include "analysis/model/Names.h"
 #include "analysis/store/Folding.h"
 #include "driver/Commands.h"
@@ -22,7 +23,7 @@ namespace instr {
 namespace {
 
 struct ExportRequest {
-  enum Format : uint8_t { Otf2, Perfetto, Folded };
+  enum Format : uint8_t { Otf2, Perfetto, Folded, Sqlite };
   size_t As = Otf2;
   std::string Output;
   Selection Only;
@@ -111,41 +112,47 @@ Coverage exportFile(const Trace &T, const ExportRequest &Request) {
   if (Request.As == ExportRequest::Perfetto && Out.isTerminal())
     throw UsageError(
         "a Perfetto trace is binary; give -o a file, or redirect stdout");
-  Coverage Run = exportStream(T, Request, Out.stream());
+  if (Request.As == ExportRequest::Sqlite && Out.draft().empty())
+    throw UsageError("a database needs a plain file; give -o one");
+  Coverage Run = Request.As == ExportRequest::Sqlite
+                     ? exportSqlite(T, Request.Only, Out.draft())
+                     : exportStream(T, Request, Out.stream());
   Out.finish();
   return Run;
 }
 
 Syntax exportSyntax(ExportRequest &Into) {
-  Syntax S{"instr export [--format FORMAT] -o OUT [DIR] [OPTIONS]",
-           "Writes the trace for other tools.\n\nFormats:\n"
-           "  otf2      an archive in the folder OUT, with the anchor "
-           "OUT/traces.otf2\n"
-           "  perfetto  a file for ui.perfetto.dev, with slices, flows and "
-           "counters\n"
-           "  folded    a line for each call path, for flame-graph tools",
-           {{"format", "otf2|perfetto|folded", "default otf2",
-             [&Into](auto &Text) {
-               Into.As = parseChoice(Text, {"otf2", "perfetto", "folded"});
-             }},
-            {"output", "OUT", "the folder or file to write; - is stdout",
-             [&Into](auto &Text) { Into.Output = Text; }, 'o'},
-            {"force", "", "replace the file OUT, or an earlier export in it",
-             [&Into](auto &) { Into.Force = true; }},
-            searchOption(Into.SearchDirs),
-            {"no-devices", "", "leave out GPU streams",
-             [&Into](auto &) { Into.WithDevices = false; }},
-            {"scalasca", "",
-             "leave out what Scalasca rejects: GPU streams, helper processes, "
-             "and threads outside OpenMP teams",
-             [&Into](auto &) {
-               Into.ForScalasca = true;
-               Into.WithDevices = false;
-             }}},
-           "  instr export --format otf2 -o otf2 instr-000\n"
-           "  instr export --format perfetto -o run.pftrace --rank 0-3 --from "
-           "2 --to 2.5\n"
-           "  instr export --format folded -o - | flamegraph.pl > flames.svg"};
+  Syntax S{
+      "instr export [--format FORMAT] -o OUT [DIR] [OPTIONS]",
+      "Writes the trace for other tools.\n\nFormats:\n"
+      "  otf2      an archive in the folder OUT, with the anchor "
+      "OUT/traces.otf2\n"
+      "  perfetto  a file for ui.perfetto.dev, with slices, flows and "
+      "counters\n"
+      "  folded    a line for each call path, for flame-graph tools\n"
+      "  sqlite    a database of calls, messages, waits, tasks and samples",
+      {{"format", "otf2|perfetto|folded|sqlite", "default otf2",
+        [&Into](auto &Text) {
+          Into.As = parseChoice(Text, {"otf2", "perfetto", "folded", "sqlite"});
+        }},
+       {"output", "OUT", "the folder or file to write; - is stdout",
+        [&Into](auto &Text) { Into.Output = Text; }, 'o'},
+       {"force", "", "replace the file OUT, or an earlier export in it",
+        [&Into](auto &) { Into.Force = true; }},
+       searchOption(Into.SearchDirs),
+       {"no-devices", "", "leave out GPU streams",
+        [&Into](auto &) { Into.WithDevices = false; }},
+       {"scalasca", "",
+        "leave out what Scalasca rejects: GPU streams, helper processes, "
+        "and threads outside OpenMP teams",
+        [&Into](auto &) {
+          Into.ForScalasca = true;
+          Into.WithDevices = false;
+        }}},
+      "  instr export --format otf2 -o otf2 instr-000\n"
+      "  instr export --format perfetto -o run.pftrace --rank 0-3 --from "
+      "2 --to 2.5\n"
+      "  instr export --format folded -o - | flamegraph.pl > flames.svg"};
   std::ranges::move(selectionOptions(Into.Only), std::back_inserter(S.Options));
   referToViews(S);
   return S;
@@ -158,9 +165,9 @@ void checkRequest(const ExportRequest &Request) {
                      IsArchive ? "folder" : "file");
   if (Request.ForScalasca && !IsArchive)
     throw UsageError("--scalasca is for --format otf2");
-  if (!Request.WithDevices && Request.As == ExportRequest::Folded)
+  if (!Request.WithDevices && Request.As >= ExportRequest::Folded)
     throw UsageError("--no-devices is for --format otf2 and perfetto; folded "
-                     "stacks have no GPU streams");
+                     "stacks and databases have no GPU streams");
   if (IsArchive && Request.Output == "-")
     throw UsageError("an OTF2 archive is a folder, and cannot go to stdout");
   if (IsArchive &&
@@ -172,6 +179,12 @@ void checkRequest(const ExportRequest &Request) {
 int exportTrace(const Words &Operands, ExportRequest &Request) {
   const bool IsArchive = Request.As == ExportRequest::Otf2,
              IsStdout = Request.Output == "-";
+  // A database has one writer.
+  if (Request.As == ExportRequest::Sqlite) {
+    if (!AnalysisRanks::isRoot())
+      return 0;
+    AnalysisRanks::Current = nullptr;
+  }
   std::vector<std::string> Notes;
   {
     const ProgressLine Shown(!AnalysisRanks::Current &&

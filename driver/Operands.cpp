@@ -2,6 +2,7 @@
 #include "analysis/base/AnalysisRanks.h"
 #include "analysis/base/InputFile.h"
 #include "analysis/import/native/TraceFiles.h"
+#include "analysis/import/otf2/ImportOtf2.h"
 #include "driver/Commands.h"
 
 namespace fs = std::filesystem;
@@ -50,6 +51,9 @@ fs::path newestTrace() {
     return Newest.second;
   if (fs::exists(abi::AnchorFile, Ignored))
     return ".";
+  if (const std::vector<fs::path> Others = tracesIn(".");
+      Others.size() == 1 && !findOtf2Anchor(Others[0]).empty())
+    return Others[0];
   throw Error("there is no trace in this folder; record one with `instr run -- "
               "COMMAND`, or name its folder");
 }
@@ -82,8 +86,35 @@ std::vector<fs::path> tracesIn(const fs::path &Folder) {
     if (isPack(Each) ||
         InputFile(Each / abi::AnchorFile).startsWith(abi::AnchorMagic))
       Found.push_back(Each.lexically_normal());
+  // Beside traces, an archive is most likely the export of one.
+  if (Found.empty() && !fs::exists(Folder / abi::AnchorFile, Ignored))
+    for (const fs::path &Each : fs::directory_iterator(Folder, Ignored))
+      if (!findOtf2Anchor(Each).empty())
+        Found.push_back(Each.lexically_normal());
   std::ranges::sort(Found);
   return Found;
+}
+
+void forEachRun(const Words &Operands, const Words &SearchDirs,
+                const std::function<void(Trace)> &Take) {
+  std::set<std::pair<uint64_t, std::string>> Starts;
+  for (const std::string &Operand : Operands) {
+    std::vector<fs::path> Paths = tracesIn(Operand);
+    if (Paths.empty())
+      Paths.emplace_back(Operand);
+    for (const fs::path &Path : Paths) {
+      Trace T = openTrace(Path, SearchDirs);
+      if (T.Processes.empty())
+        throw Error("'{}' holds no events to compare", Path.string());
+      // An archive may have no date of its own.
+      if (Starts
+              .emplace(T.Run.Started, T.Run.Creator.empty()
+                                          ? T.Run.Host
+                                          : fs::canonical(T.Folder).string())
+              .second)
+        Take(std::move(T));
+    }
+  }
 }
 
 fs::path traceOperand(const Words &Operands) {

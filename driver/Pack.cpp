@@ -1,6 +1,7 @@
 // `instr pack`.
 #include "analysis/export/Pack.h"
 #include "analysis/base/Format.h"
+#include "analysis/import/otf2/ImportOtf2.h"
 #include "driver/Commands.h"
 #include "driver/output/OutputFile.h"
 
@@ -25,6 +26,10 @@ int packCommand(const Words &Given) {
                   searchOption(SearchDirs)},
                  "  instr pack instr-000\n  instr report instr-000.instr"};
   const fs::path From = traceOperand(parseArguments(S, Given));
+  if (!findOtf2Anchor(From).empty())
+    throw Error("'{}' is an OTF2 archive, which needs no binaries and is read "
+                "on any machine as it is; only instr's own traces are packed",
+                From.string());
   if (Output.empty()) {
     const fs::path Full = fs::weakly_canonical(fs::absolute(From));
     Output = (From.has_filename() && From.filename() != "." &&

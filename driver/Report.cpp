@@ -1,6 +1,7 @@
 // `instr report`: builds a view and renders it.
 #include "analysis/base/AnalysisRanks.h"
 #include "analysis/render/Html.h"
+#include "analysis/views/Breakdown.h"
 #include "driver/Commands.h"
 #include "driver/Output.h"
 #include "driver/ProgressLine.h"
@@ -66,7 +67,8 @@ std::vector<Option> viewOptions(ViewRequest &Into, Selection &Only) {
            [&Into](auto &) { Into.BottomUp = true; }},
           {"waits", "", "only the time spent waiting for other threads",
            [&Into](auto &) { Into.Waits = true; }},
-          {"function", "NAME", "a name or a pattern; by default the hottest",
+          {"function", "NAME",
+           "a name or a pattern, of the function to show or that is a step",
            [&Into](auto &Text) { Into.Function = Text; }},
           {"asm", "", "also the instructions",
            [&Into](auto &) { Into.Disassemble = disassemble; }},
@@ -102,6 +104,12 @@ int reportCommand(const Words &Given) {
   const std::vector<Option> Own = To.options();
   S.Options.insert(S.Options.begin(), Own.begin(), Own.end());
   std::ranges::move(viewOptions(Request, Only), std::back_inserter(S.Options));
+  std::optional<Breakdown> By;
+  S.Options.push_back({"by", "rank|thread", "rows for each, in place of sums",
+                       [&By](auto &Text) {
+                         By = static_cast<Breakdown>(
+                             parseChoice(Text, {"rank", "thread"}));
+                       }});
   Words Chosen;
   watchViewOptions(S.Options, Chosen);
   ParallelAnalysis Ranks;
@@ -136,7 +144,8 @@ int reportCommand(const Words &Given) {
       warnOfFaults(Run);
       return 0;
     }
-    const Report R = buildReport(V, Found, Request, Run);
+    const Report R = By ? buildBreakdown(V, Found, Request, *By, Run)
+                        : buildReport(V, Found, Request, Run);
     Shown.reset();
     if (AnalysisRanks::isRoot() && !To.write(R))
       warnOfFaults(Run);

@@ -31,10 +31,10 @@ struct ViewOption {
 
 const std::vector<ViewOption> &viewOptions() {
   static const std::vector<ViewOption> Table{
-      {"thread", Applies::ToAllBut, {"concurrency"}, true},
+      {"thread", Applies::ToAllBut, {"concurrency", "iterations"}, true},
       {"module",
        Applies::ToAllBut,
-       {"concurrency", "efficiency", "placement"},
+       {"concurrency", "efficiency", "iterations", "placement"},
        true},
       {"from", Applies::ToAllBut, {"placement", "stacks"}, true},
       {"to", Applies::ToAllBut, {"placement"}, true},
@@ -42,7 +42,12 @@ const std::vector<ViewOption> &viewOptions() {
       {"user", Applies::OnlyTo, {"summary", "hotspots", "calltree"}, true},
       {"bottom-up", Applies::OnlyTo, {"calltree"}},
       {"waits", Applies::OnlyTo, {"calltree"}},
-      {"function", Applies::OnlyTo, {"source"}},
+      {"by",
+       Applies::OnlyTo,
+       {"summary", "hotspots", "calltree", "mix", "locks", "io", "memory",
+        "waitstates", "mpi", "messages", "openmp", "tasks", "cuda", "kokkos",
+        "counters"}},
+      {"function", Applies::OnlyTo, {"source", "iterations"}},
       {"asm", Applies::OnlyTo, {"source"}},
       {"group-by", Applies::OnlyTo, {"locks"}, true},
       {"utilisation", Applies::OnlyTo, {"locks"}},

@@ -2,6 +2,7 @@
 
 #include "analysis/base/Error.h"
 #include "analysis/import/native/Retention.h"
+#include "analysis/import/otf2/ImportOtf2.h"
 #include "analysis/import/unify/Unify.h"
 
 #include <algorithm>
@@ -265,12 +266,17 @@ Trace unifyDefinitions(TraceFiles &Stored, SymbolAnswers &Binaries) {
 
 Trace importTrace(const fs::path &Path,
                   const std::vector<std::string> &SearchDirs) {
+  if (const fs::path Anchor = findOtf2Anchor(Path); !Anchor.empty())
+    return importOtf2(Anchor, /*WithEvents=*/true);
+  refuseOtf2Part(Path);
   TraceFiles Stored = openTraceFiles(Path);
   SymbolAnswers Binaries({SearchDirs, Path, Stored.Run.Started});
   return unifyDefinitions(Stored, Binaries);
 }
 
 Trace importWithoutSymbols(const fs::path &Path) {
+  if (const fs::path Anchor = findOtf2Anchor(Path); !Anchor.empty())
+    return importOtf2(Anchor, /*WithEvents=*/false);
   TraceFiles Stored = openTraceFiles(Path);
   SymbolAnswers Nothing({}, [](const abi::ModuleDef &) { return false; });
   return unifyDefinitions(Stored, Nothing);

@@ -9,7 +9,7 @@ namespace instr {
 /// As `openTrace`, but without the steps that read events.
 Trace importTrace(const std::filesystem::path &Path,
                   const std::vector<std::string> &SearchDirs);
-/// Quicker, where the names of the code do not matter.
+/// Quicker, where neither the names of the code nor the events matter.
 Trace importWithoutSymbols(const std::filesystem::path &Path);
 
 } // namespace instr

@@ -21,12 +21,15 @@ ClockFit::Result fitByMessages(const Trace &T,
   const MessageTable &Table = Found.get<MessageTable>();
 
   ClockFit Fit;
+  bool IsInOrder = true;
   const auto Order = [&](uint32_t From, const OperationPart &Earlier,
                          uint32_t To, const OperationPart &Later) {
-    if (HostOf[From] != HostOf[To] && Later.In.Thread != None)
-      Fit.addOrder(HostOf[From],
-                   static_cast<double>(Earlier.Started) + LeastLatency,
-                   HostOf[To], static_cast<double>(Later.In.Exit));
+    if (HostOf[From] == HostOf[To] || Later.In.Thread == None)
+      return;
+    IsInOrder &= Earlier.Started <= Later.In.Exit;
+    Fit.addOrder(HostOf[From],
+                 static_cast<double>(Earlier.Started) + LeastLatency,
+                 HostOf[To], static_cast<double>(Later.In.Exit));
   };
   Table.forEachMessage(
       [&](MessageTable::Side Send, MessageTable::Side Receive) {
@@ -48,7 +51,10 @@ ClockFit::Result fitByMessages(const Trace &T,
         Order(Each.Of.From, Each, First.Of.From, First);
       }
   });
-  ClockFit::Result Fitted = Fit.solve(Hosts);
+  // The writer of an OTF2 archive may have aligned the clocks, and better.
+  ClockFit::Result Fitted;
+  if (!IsInOrder || T.Run.Creator.empty())
+    Fitted = Fit.solve(Hosts);
   if (AnalysisRanks::Current)
     AnalysisRanks::Current->share(AnalysisRanks::Root, Fitted);
   return Fitted;
@@ -91,6 +97,8 @@ void alignHosts(Trace &T) {
     Fitted = fitByMessages(T, HostOf, Hosts.size());
     saveCached(T, "clocks", {}, Fitted);
   }
+  if (Fitted.Hosts.empty())
+    return;
   describeFit(T, Fitted);
 
   double Earliest = INFINITY;

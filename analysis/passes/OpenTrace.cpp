@@ -10,7 +10,8 @@ Trace openTrace(const std::filesystem::path &Path,
                 const std::vector<std::string> &SearchDirs) {
   Trace T = importTrace(Path, SearchDirs);
   checkRanksAgree(T);
-  T.Stamp = stampOf(T);
+  // Nothing is written beside an OTF2 archive.
+  T.Stamp = T.Run.Creator.empty() ? stampOf(T) : 0;
   findOrphans(T);
   alignHosts(T);
   return T;

@@ -20,7 +20,11 @@ public:
     FileTotals New{0, 0, Only.clip(Now) - Only.clip(Began)};
     if (Only.containsTime(Began))
       New = {Record.Calls, Record.Bytes, New.Spent};
-    add(Record.Path, responsibleCaller(T, S), Record.Operation,
+    Caller By = responsibleCaller(T, S);
+    // An OTF2 archive has no call stacks.
+    if (T.Points.empty() && S.Stack.size() > 1)
+      By.Site = S.Stack.end()[-2].Site;
+    add(Record.Path, By, Record.Operation,
         abi::sizeClassOf(Record.Bytes / Record.Calls), S.Info->Number, New);
   }
 

@@ -176,23 +176,23 @@ std::string describe(const Trace &T, const Finding &F, const Diagnosis &D) {
   const Region &Call = T.Regions[At.Region];
   if (G.Kind == WaitKind::IdleThreads)
     return fmt::format(
-        "{} {} idle for {}, while the main thread alone is in {} at {}", Who,
+        "{} {} idle for {}, while the main thread alone is in {}{}", Who,
         Count == 1 ? "is" : "are", HowLong, nameForText(Call),
-        placeOf(T, G).Position);
+        atPosition(placeOf(T, G).Position));
   const std::string Where =
       Call.IsConstruct ? Call.Name
       : G.CallerSite != NoSite
-          ? fmt::format("{}, called for {} at {}", Call.Name,
+          ? fmt::format("{}, called for {}{}", Call.Name,
                         nameForText(T.regionOf(G.CallerSite)),
-                        T.Sites[G.CallerSite].Position)
+                        atPosition(T.Sites[G.CallerSite].Position))
       : Call.Paradigm != abi::Paradigm::Threads
-          ? fmt::format("{} at {}", Call.Name, At.Position)
+          ? Call.Name + atPosition(At.Position)
       : F.Waiter.Site != NoSite ? fmt::format("{}, called by {}", Call.Name,
                                               describeCaller(T, F.Waiter))
       : G.Path.size() > 1
-          ? fmt::format("{}, called by {} at {}", Call.Name,
+          ? fmt::format("{}, called by {}{}", Call.Name,
                         nameForText(T.regionOf(G.Path.end()[-2])),
-                        T.Sites[G.Path.end()[-2]].Position)
+                        atPosition(T.Sites[G.Path.end()[-2]].Position))
           : Call.Name;
   return fmt::format(
       "{} wait{} {} in {}{}{}", Who, Count == 1 ? "s" : "", HowLong, Where,

@@ -9,6 +9,7 @@
 #include "analysis/store/MemoryProfile.h"
 #include "analysis/store/SampledPoints.h"
 #include "analysis/store/Stacks.h"
+#include "analysis/store/StepCalls.h"
 #include "analysis/store/cuda/CudaProfile.h"
 #include "analysis/store/openmp/TaskProfile.h"
 #include "analysis/store/openmp/TeamProfile.h"
@@ -24,7 +25,8 @@ namespace instr {
 namespace {
 
 constexpr size_t PageRows = 1000, TreeRows = 4000, PairRows = 16000,
-                 LockRows = 200, EvidenceRows = 100, SampledFunctions = 6;
+                 LockRows = 200, OutlierRows = 200, EvidenceRows = 100,
+                 SampledFunctions = 6;
 
 class PageBuilder {
 public:
@@ -40,6 +42,7 @@ public:
     if (add("hotspots"))
       addTreesAndSource();
     add("mix");
+    add("iterations", OutlierRows);
     if (hasThreads()) {
       if (add("waitstates"))
         add("critical-path");
@@ -79,6 +82,7 @@ private:
                MemoryProfile>();
     if (usesFiles(T))
       Found.want<FileProfile>();
+    Found.want<StepCalls, DependencyGraph>();
     if (hasConcurrency() || hasLocks())
       Found.want<LockProfile>();
     if (uses(abi::Paradigm::OpenMP))

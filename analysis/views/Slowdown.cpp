@@ -88,6 +88,9 @@ std::string busiestFunction(const Trace &T, const Profile &P) {
 
 void addOverhead(Report &R, const Trace &T, const Profile &P,
                  const Diagnosis &D, const Selection &Only) {
+  // What another tool has cost is not known.
+  if (!T.Run.Creator.empty())
+    return;
   // With few samples or none, a thread is taken to run unless it is blocked.
   constexpr double EnoughCpu = 0.2;
   double Cpu = 0;

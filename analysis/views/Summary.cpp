@@ -7,6 +7,7 @@
 #include "analysis/store/MemoryProfile.h"
 #include "analysis/store/openmp/TeamProfile.h"
 #include "analysis/store/threads/LockProfile.h"
+#include "analysis/views/Iterations.h"
 #include "analysis/views/Setup.h"
 #include "analysis/views/SummaryParts.h"
 
@@ -35,7 +36,8 @@ std::vector<Fact> describeRun(const Trace &T, const Profile &P) {
       "{}{} with {} on {}", counted(Ranks, T.MpiRanks ? "rank" : "process"),
       Helpers ? " and " + counted(Helpers, "helper process") : "",
       counted(Threads, "thread"), counted(Hosts.size(), "host"));
-  return {{{"command", "Command"}, quoteForShell(T.Run.Command)},
+  return {{{"command", T.Run.Command.empty() ? "" : "Command"},
+           quoteForShell(T.Run.Command)},
           {{"wall_s", "Run time", Unit::Seconds}, seconds(P.Run.End)},
           {{"", "Ran as"}, Size},
           {{"ranks", ""}, Ranks},
@@ -184,9 +186,25 @@ void noteOffProcessor(Report &R, const Trace &T, const Profile &P) {
 
 } // namespace
 
+Table categoriesOf(Results &Found, const Diagnosis &D) {
+  const Trace &T = Found.T;
+  std::map<uint32_t, Time> IdleByRank;
+  if (!D.IsPartial || !usesTotals(T, Found.Asked))
+    for (const WaitGroup &G : D.Groups)
+      for (const auto &[Thread, Spent] : G.Times)
+        if (G.Kind == WaitKind::IdleThreads &&
+            Found.Asked.contains({G.Rank, Thread}))
+          IdleByRank[G.Rank] += Spent;
+  Spread Idle;
+  for (const auto &[Rank, Spent] : IdleByRank)
+    Idle.add(Spent, !T.MpiRanks || Rank < T.MpiRanks);
+  return categoriesTable(T, Found.get<Profile>(), Idle);
+}
+
 Report summaryView(Results &Found, const ViewRequest &Request, Coverage &Run) {
   const Trace &T = Found.T;
   Found.want<Profile, Diagnosis, InstructionMix, MemoryProfile>();
+  Found.want<Phases>();
   if (usesFiles(T))
     Found.want<FileProfile>();
   if (std::ranges::count(T.Regions, abi::Role::Parallel, &Region::Role))
@@ -201,14 +219,9 @@ Report summaryView(Results &Found, const ViewRequest &Request, Coverage &Run) {
     R.Facts.insert(R.Facts.begin() + 1, {{"label", "Label"}, T.Run.Label});
   const auto &D = Found.get<Diagnosis>();
   const bool LacksIdle = D.IsPartial && usesTotals(T, Found.Asked);
-  std::map<uint32_t, Time> IdleByRank;
-  for (const WaitGroup &G : D.Groups)
-    if (G.Kind == WaitKind::IdleThreads && !LacksIdle)
-      IdleByRank[G.Rank] += G.Total;
-  Spread Idle;
-  for (const auto &[Rank, Spent] : IdleByRank)
-    Idle.add(Spent, !T.MpiRanks || Rank < T.MpiRanks);
-  R.Tables.push_back(categoriesTable(T, P, Idle));
+  const std::vector<Fact> Steps = describePhases(Found);
+  R.Facts.insert(R.Facts.end(), Steps.begin(), Steps.end());
+  R.Tables.push_back(categoriesOf(Found, D));
   addDiagnosis(R, Found, Request.TraceName);
   for (const SetupItem &Each : setupOf(T))
     if (!Each.Value.empty())
@@ -227,8 +240,9 @@ Report summaryView(Results &Found, const ViewRequest &Request, Coverage &Run) {
   };
   if (!Top.Rows.empty())
     R.Hint = fmt::format(
-        "More: instr report hotspots | calltree{}{}{}{}{}{}{}{}",
-        P.Cpu ? " | mix | memory" : "", usesFiles(T) ? " | io" : "",
+        "More: instr report hotspots | calltree{}{}{}{}{}{}{}{}{}",
+        Steps.empty() ? "" : " | iterations", P.Cpu ? " | mix | memory" : "",
+        usesFiles(T) ? " | io" : "",
         D.Threads.size() > 1 ? " | waitstates | critical-path" : "",
         P.MpiBySite.empty() ? "" : " | mpi | messages",
         Has(abi::Role::Parallel) ? " | openmp" : "",

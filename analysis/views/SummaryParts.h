@@ -13,6 +13,15 @@ namespace instr {
 std::vector<std::pair<std::string, double>> efficiencyOf(const Trace &T,
                                                          const Diagnosis &D);
 
+/// " at heat.c:30"; nothing for a call in an OTF2 archive, which has no
+/// position.
+inline std::string atPosition(const std::string &Position) {
+  return Position.empty() ? "" : " at " + Position;
+}
+
+/// The summary's first table. `D` may be of more ranks and threads.
+Table categoriesOf(Results &Found, const Diagnosis &D);
+
 /// Adds the facts on what recording has cost, and a warning if that is much.
 void addOverhead(Report &R, const Trace &T, const Profile &P,
                  const Diagnosis &D, const Selection &Only);

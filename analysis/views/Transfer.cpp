@@ -59,7 +59,9 @@ std::vector<Advice> adviseOnTransfer(const Trace &T, const Transfer &Of,
   constexpr Time Shortest = 50000000, SlowCall = 100000;
   constexpr uint64_t SmallCall = 4096;
   const Time Each = Of.Site == NoSite ? 0 : Of.Spent / P.Ranks;
-  if (Each < Shortest || shareOf(Each, D.Covered) < LeastShare)
+  // The waits that an archive fails to record would pass for transfer.
+  if (Each < Shortest || shareOf(Each, D.Covered) < LeastShare ||
+      !T.Run.Warning.empty())
     return {};
   const uint64_t Calls = std::max<uint64_t>(Of.Calls, 1),
                  Size = Of.Bytes / Calls;
@@ -67,10 +69,10 @@ std::vector<Advice> adviseOnTransfer(const Trace &T, const Transfer &Of,
   return {
       {fmt::format(
            "a rank spends {} ({:.0f}% of the run) in MPI with no other rank "
-           "to wait for, most of it in {} at {}: {} calls of {} move {}/s. {}",
+           "to wait for, most of it in {}{}: {} calls of {} move {}/s. {}",
            formatSeconds(seconds(Each)), 100 * shareOf(Each, D.Covered),
-           T.Regions[At.Region].Name, At.Position, formatCount(Calls),
-           formatBytes(Size), formatBytes(bandwidthOf(Of)),
+           T.Regions[At.Region].Name, atPosition(At.Position),
+           formatCount(Calls), formatBytes(Size), formatBytes(bandwidthOf(Of)),
            Size >= SmallCall
                ? "Send less, overlap it with work, or check that MPI uses "
                  "the fast network"

@@ -40,6 +40,8 @@ std::span<const View> allViews() {
       {"efficiency",
        "load balance and communication efficiency, by the POP model", 0,
        efficiencyView},
+      {"iterations", "the time per step, its trend, and what made steps slow",
+       10, iterationsView},
       {"mpi", "MPI by function, category and call site, and message sizes", 12,
        mpiView},
       {"messages", "point-to-point messages between ranks", 40, messagesView},
@@ -87,6 +89,8 @@ Report buildReport(const View &V, Results &Found, const ViewRequest &Request,
     R.Warning = "Ranks are missing, so the figures leave out their work and "
                 "the waits for them. " +
                 R.Warning;
+  if (!T.Run.Warning.empty())
+    R.Warning = T.Run.Warning + " " + R.Warning;
   R.Warning.erase(R.Warning.find_last_not_of(' ') + 1);
   const std::vector<std::string> Common = Run.notes(T);
   R.Notes.insert(R.Notes.begin(), Common.begin(), Common.end());

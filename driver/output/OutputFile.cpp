@@ -77,7 +77,7 @@ void OutputFile::openDraft(Replaces Allowed) {
       failToWrite(Name);
   }
   Unfinished.emplace(Target.parent_path(), Name, Exists);
-  Stream.reset(fopen((Unfinished->path() / Target.filename()).c_str(), "we"));
+  Stream.reset(fopen(draft().c_str(), "we"));
 }
 
 bool OutputFile::isTerminal() const { return isatty(fileno(stream())); }

@@ -21,6 +21,10 @@ public:
   OutputFile(std::string Given, Replaces Allowed);
 
   FILE *stream() const { return Stream.get(); }
+  /// The file that the stream writes; empty unless that is a draft.
+  std::filesystem::path draft() const {
+    return Unfinished ? Unfinished->path() / Target.filename() : "";
+  }
   bool isTerminal() const;
   void write(std::string_view Bytes) const;
   void finish();

@@ -39,11 +39,11 @@ void checkFolder(const fs::path &Trace) {
     throw Error("there is no trace at '{}': it does not exist", Trace.string());
   if (Failure)
     throw Error("cannot read '{}': {}", Trace.string(), Failure.message());
-  if (Trace.extension() == ".otf2" ||
-      fs::exists(Trace / "traces.otf2", Failure))
-    throw Error("'{}' is not an instr trace but an OTF2 archive; give the "
-                "folder that `instr run` made",
-                Trace.string());
+  if (fs::exists(Trace / "scorep.cfg", Failure))
+    throw Error(
+        "'{}' is Score-P's, and has no traces.otf2. Cube profiles are not "
+        "read; record with SCOREP_ENABLE_TRACING=true",
+        Trace.string());
   if (!fs::is_directory(Status))
     throw Error(
         "'{}' is not an instr trace: it is a file, and a trace is the "

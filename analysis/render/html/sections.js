@@ -5,8 +5,10 @@ import {buildStacks} from './crash.js';
 import {findReport, page} from './data.js';
 import {buildDiff} from './diff.js';
 import {buildFlames} from './flame.js';
+import {buildIterations} from './iterations.js';
 import {buildLocks} from './locks.js';
 import {buildConcurrency, buildHotspots, buildMemory, buildMessages, buildReport, buildTree} from './report.js';
+import {buildScaling} from './scaling.js';
 import {buildSummary} from './summary.js';
 import {buildTimeline} from './timeline/section.js';
 
@@ -34,6 +36,7 @@ const recorded = page.started ?
 const linesByGroup = {
   '': [
     ['diff', 'Comparison', 'What changed between two runs', buildDiff],
+    ['scaling', 'Scaling', 'Runs of several sizes; p is the number of threads of all ranks', buildScaling],
     ['summary', 'Summary', recorded, buildSummary],
     ['stacks', 'Last stacks', 'Where each thread was when the trace ends', buildStacks],
   ],
@@ -43,6 +46,7 @@ const linesByGroup = {
     ['calltree', 'Top-down', 'Time by call path', buildTree],
     ['bottom-up', 'Bottom-up', 'Each function’s own time, and the callers that it came through', buildTree],
     ['mix', 'Instruction mix', 'Scalar and vector arithmetic and memory access, from the samples'],
+    ['iterations', 'Iterations', 'The time per step, its trend, and what made steps slow', buildIterations],
   ],
   'Waiting': [
     ['waitstates', 'Wait states', 'Who waited where, for whom, and what that one was doing', 'bar'],
