@@ -91,7 +91,7 @@ if config.cuda_lib:
         and not subprocess.run(["nvidia-smi", "-L"], capture_output=True).returncode
     ):
         features.add("gpu")
-# What scripts/test and scripts/test-clusters have taken from conda-forge.
+# What scripts/test and scripts/test-long have taken from conda-forge.
 features.update(folder.name for folder in build.glob("conda/*"))
 if "long" in globals()["lit_config"].params:
     features.add("long")

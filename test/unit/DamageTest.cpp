@@ -21,11 +21,16 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// Runs every view and the dump. Returns the faults found.
-size_t readEveryWay(const Trace &T) {
+/// Runs the dump and the views. Returns the faults found. With a turn, it runs
+/// one view in five, unless scripts/test-long has asked for all.
+size_t readEveryWay(const Trace &T, std::optional<size_t> Turn = {}) {
+  if (getenv("TEST_EVERY_VIEW"))
+    Turn.reset();
   Coverage Run;
   Results Found(T, {});
   for (const View &V : allViews()) {
+    if (Turn && ++*Turn % 5)
+      continue;
     const Report R = buildReport(V, Found, {}, Run);
     EXPECT_FALSE((renderText(R, {}) + renderCsv(R) + renderJson(R)).empty());
   }
@@ -67,7 +72,7 @@ TEST(Damage, ACutAtAnyByteIsFound) {
   forEachStream(B,
                 [&](const fs::path &File, const std::string &Sound, size_t At) {
                   writeFile(File, Sound.substr(0, At), O_TRUNC);
-                  EXPECT_GT(readEveryWay(openTrace(B.Folder)), 0U);
+                  EXPECT_GT(readEveryWay(openTrace(B.Folder), At), 0U);
                 });
 }
 
@@ -80,7 +85,7 @@ TEST(Damage, AChangedByteIsFoundOrChangesNoCount) {
     writeFile(File, Bytes, O_TRUNC);
     const Trace T = openTrace(B.Folder);
     const Coverage Run = resultOf<Profile>(T).Run;
-    EXPECT_TRUE(readEveryWay(T) || Run.Events == 36 ||
+    EXPECT_TRUE(readEveryWay(T, At) || Run.Events == 36 ||
                 !Run.endingNotes(T).empty());
   });
 }
@@ -184,7 +189,7 @@ TEST(Damage, RandomRecordsInAnyOrderStayNested) {
                      {1, 1 + Random() % 2, Random() % 3});
     }
     const Trace T = B.write();
-    readEveryWay(T);
+    readEveryWay(T, Round);
     // No thread can be charged for more than the run lasted.
     EXPECT_LE(resultOf<Profile>(T).total(), 3 * 40U);
     fs::create_directory(B.Folder / "otf2");
