@@ -3,7 +3,7 @@
 import {styleValue, utilisations} from './categories.js';
 import {numberOf, page, textOf} from './data.js';
 import {addTooltip, card, el, legend, prepareCanvas, ramp} from './dom.js';
-import {clamp, counted, formatBytes, formatSeconds, formatShare} from './format.js';
+import {clamp, counted, formatBytes, formatMoment, formatSeconds, formatShare, roundStep} from './format.js';
 import {watchLook} from './theme.js';
 
 /** @typedef {import('./data.js').Row} Row */
@@ -142,23 +142,28 @@ export function residentCard(rows) {
                           }));
   const peak = points.reduce((a, b) => b.bytes > a.bytes ? b : a);
   const end = points.reduce((a, b) => Math.max(a, b.time), 1e-9);
+  const bytesStep = 2 ** Math.ceil(Math.log2(peak.bytes / 5 + 1)),
+        timeStep = roundStep(end / 8);
+  const highest = bytesStep * Math.ceil(peak.bytes / bytesStep) || 1;
   const holder = el('div', 'chart', canvas);
   const xOf = (/** @type {number} */ time) =>
       left + time / end * (holder.clientWidth - left - 30);
   const yOf = (/** @type {number} */ bytes) =>
-      top + (1 - bytes / (peak.bytes || 1)) * (height - top - bottom);
+      top + (1 - bytes / highest) * (height - top - bottom);
   watchLook(holder, () => {
     const pen = prepareCanvas(canvas, holder.clientWidth, height);
-    for (const share of [0, 0.25, 0.5, 0.75, 1]) {
+    pen.textAlign = 'right';
+    for (let bytes = 0; bytes <= highest; bytes += bytesStep) {
       pen.fillStyle = styleValue('line');
-      pen.fillRect(left, yOf(share * peak.bytes), xOf(end) - left, 1);
+      pen.fillRect(left, yOf(bytes), xOf(end) - left, 1);
       pen.fillStyle = styleValue('dim');
-      pen.textAlign = 'right';
-      pen.fillText(
-          formatBytes(share * peak.bytes), left - 6, yOf(share * peak.bytes));
-      pen.textAlign = 'center';
-      pen.fillText(formatSeconds(share * end), xOf(share * end), height - 10);
+      pen.fillText(formatBytes(bytes), left - 6, yOf(bytes));
     }
+    pen.textAlign = 'center';
+    for (let time = 0; time <= end; time += timeStep)
+      pen.fillText(
+          formatMoment(1e9 * time, 1e9 * timeStep, 1e9 * end), xOf(time),
+          height - 10);
     for (const isHighest of [false, true]) {
       pen.strokeStyle = styleValue(isHighest ? 'accent' : 'sleep');
       pen.lineWidth = isHighest ? 2 : 1;

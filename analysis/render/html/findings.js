@@ -10,6 +10,7 @@ import {TableView, tableViews} from './table.js';
 /**
  * @typedef {object} Finding
  * @property {number} number From 1.
+ * @property {string} kind
  * @property {string} text
  * @property {number} saving In seconds.
  * @property {string} file
@@ -25,6 +26,7 @@ export const findings =
     rowsOf(findReport('summary'), 'findings')
         .map((row, at) => ({
                number: at + 1,
+               kind: textOf(row, 'kind'),
                text: `${typeset(textOf(row, 'text'))}.`,
                saving: numberOf(row, 'saving_s'),
                file: textOf(row, 'file'),
@@ -89,6 +91,29 @@ export function waitsCard({evidence}) {
 }
 
 /**
+ * Whether that is the first function that the finding names, or its construct.
+ * Its text may have shortened the scopes and the arguments.
+ * @param {Finding} finding
+ * @param {string} name
+ */
+export function isSubject(finding, name) {
+  if (name.startsWith('!$omp')) return finding.text.includes(`${name} `);
+  const bare = (/** @type {string} */ text) =>
+      /(\w+)(?:<[^(]*>)?\(/.exec(text)?.[1];
+  return !!bare(finding.text) && bare(finding.text) === bare(`${name}(`);
+}
+
+/**
+ * By the kind of finding, the operations on files that it is about.
+ * @type {Object<string, string[]>}
+ */
+const fileOperations = {
+  small_io: ['read', 'write'],
+  file_metadata: ['open', 'meta'],
+  file_sync: ['sync']
+};
+
+/**
  * How surely a row of any view is what the finding is about; 0 if it is not.
  * @param {Finding} finding
  * @param {Row} row
@@ -97,6 +122,9 @@ function relevance(finding, row) {
   const waits = rowsOf(finding.evidence);
   if (cellOf(row, 'path') !== null)
     return waits.some(wait => String(wait.cells) === String(row.cells)) ? 9 : 0;
+  if (fileOperations[finding.kind]?.includes(textOf(row, 'operation')) ===
+      false)
+    return 0;
   const position = formatPosition(finding), site = textOf(row, 'site');
   if (finding.line &&
       (site === position ||
@@ -109,8 +137,7 @@ function relevance(finding, row) {
   if (depth >= 0) return 3 + depth / path.length;
   const name = textOf(row, 'function');
   if (name && waits.length && name === textOf(waits[0], 'function')) return 2;
-  const words = finding.text.split(/[\s(),]+/);
-  return name && words.includes(name.split('(')[0]) ? 1 : 0;
+  return isSubject(finding, name || textOf(row, 'name')) ? 1 : 0;
 }
 
 /**
@@ -124,7 +151,11 @@ export function markEvidence(finding) {
           row => ({view, row, score: relevance(finding, row)})));
   const best = scored.reduce((most, {score}) => Math.max(most, score), 0);
   const marked = scored.filter(({score}) => score > 0 && score === best);
-  for (const {view, row} of marked) view.marked.add(row);
+  // A row that stands for a whole function opens at the finding's line.
+  const position = best === 1 && !finding.evidence && finding.line ?
+      {file: finding.file, line: finding.line} :
+      {};
+  for (const {view, row} of marked) view.marked.set(row, position);
   for (const view of tableViews) view.render();
   if (marked.length && !state.row)
     marked[0].view.select(marked[0].row, 'aside');

@@ -83,9 +83,10 @@ export class FlameGraph {
       flame: this.flames.indexOf(flame),
       row: flame.parent && this.options.detailsOf ? 'flame' : ''
     });
-    // A construct's position tells it from its neighbours, and its prefix does
-    // not.
-    const label = width > 0.25 ? name : name.replace(/^!\$omp /, '');
+    // A construct's kind and line tell it from its neighbours.
+    const label = width > 0.25 ?
+        name :
+        name.replace(/^!\$omp (?:implicit )?(.*) @.*:/, '$1:');
     const element = button(width > 0.03 ? label : '', choose);
     element.setAttribute('aria-label', flame.name);
     element.setAttribute(

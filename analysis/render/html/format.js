@@ -129,6 +129,15 @@ export function clamp(value, low, high) {
   return Math.max(low, Math.min(value, high));
 }
 
+/**
+ * The first of 1, 2, 5, 10, 20... that is no less, as the step of an axis.
+ * @param {number} least
+ */
+export function roundStep(least) {
+  const power = 10 ** Math.floor(Math.log10(least));
+  return power * ([1, 2, 5].find(each => each * power >= least) || 10);
+}
+
 /** @param {number[]} values */
 export function sum(values) {
   return values.reduce((a, b) => a + b, 0);

@@ -54,19 +54,28 @@ export function wholeOf(rows) {
   return share ? time / share : 0;
 }
 
+/**
+ * Names the whole, and so explains why the summary's categories add up to more.
+ * @param {Row[]} rows
+ * @param {Object<string, string>} leftOut By category, words for that time.
+ */
+function describeWhole(rows, leftOut) {
+  const parts = rowsOf(findReport('summary'))
+                    .flatMap(row => leftOut[textOf(row, 'category')] || []);
+  return `${formatSeconds(wholeOf(rows))}, the time of all threads${
+      parts.length ? ` less that spent ${parts.join(' or ')}` : ''}`;
+}
+
 /** @param {Row[]} rows Of a call tree. */
 export function baseOfTree(rows) {
-  return `Shares are of ${
-      formatSeconds(wholeOf(rows))}, the time of all threads.`;
+  return `Shares are of ${describeWhole(rows, {idle: 'idle'})}.`;
 }
 
 /** @param {Row[]} rows Of the hotspots. */
 export function baseOfHotspots(rows) {
-  const hasJoins = rowsOf(findReport('summary'))
-                       .some(row => textOf(row, 'category') === 'join');
+  const leftOut = {idle: 'idle', join: 'joining other threads'};
   return `Shares leave out callees, and are of ${
-      formatSeconds(wholeOf(rows))}, the time of all threads${
-      hasJoins ? ' less that spent joining other threads' : ''}.`;
+      describeWhole(rows, leftOut)}.`;
 }
 
 /** @param {ViewReport} report */
@@ -113,4 +122,16 @@ export function buildMemory(report) {
   return buildReport(
       report, {colourOf: () => 'page_faults'},
       resident.length > 0 && residentCard(resident));
+}
+
+/** @param {ViewReport} report */
+export function buildPlacement(report) {
+  return buildReport(
+      report,
+      {split: {running_s: 'compute', ready_s: 'poor', blocked_s: 'idle'}});
+}
+
+/** @param {ViewReport} report */
+export function buildMix(report) {
+  return buildReport(report, {split: {scalar: 'ok', vector: 'ideal'}});
 }

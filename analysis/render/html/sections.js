@@ -7,7 +7,7 @@ import {buildDiff} from './diff.js';
 import {buildFlames} from './flame.js';
 import {buildIterations} from './iterations.js';
 import {buildLocks} from './locks.js';
-import {buildConcurrency, buildHotspots, buildMemory, buildMessages, buildReport, buildTree} from './report.js';
+import {buildConcurrency, buildHotspots, buildMemory, buildMessages, buildMix, buildPlacement, buildReport, buildTree} from './report.js';
 import {buildScaling} from './scaling.js';
 import {buildSummary} from './summary.js';
 import {buildTimeline} from './timeline/section.js';
@@ -45,7 +45,7 @@ const linesByGroup = {
     ['hotspots', 'Hotspots', 'Select a row for its callers and its source', buildHotspots],
     ['calltree', 'Top-down', 'Time by call path', buildTree],
     ['bottom-up', 'Bottom-up', 'Each function’s own time, and the callers that it came through', buildTree],
-    ['mix', 'Instruction mix', 'Scalar and vector arithmetic and memory access, from the samples'],
+    ['mix', 'Instruction mix', 'Scalar and vector arithmetic and memory access, from the samples', buildMix],
     ['iterations', 'Iterations', 'The time per step, its trend, and what made steps slow', buildIterations],
   ],
   'Waiting': [
@@ -54,7 +54,7 @@ const linesByGroup = {
     ['efficiency', 'Efficiency', 'Parallel efficiency is load balance times communication efficiency'],
     ['locks', 'Locks and waits', 'A wait matters most while the CPUs are idle or poorly used', buildLocks],
     ['concurrency', 'Concurrency', 'How many threads were running at once', buildConcurrency],
-    ['placement', 'Placement', 'Each thread’s cores, and its time running, ready and blocked'],
+    ['placement', 'Placement', 'Each thread’s cores, and its time running, ready and blocked', buildPlacement],
   ],
   'System': [
     ['io', 'File I/O', 'Calls, bytes and time, by file and by the function that asked', 'io'],

@@ -53,7 +53,7 @@ export function oneStack(label, frames) {
  * The heaviest paths of the call tree that end in it.
  * @param {StackFrame} frame
  */
-export function stacksEndingIn(frame) {
+function stacksEndingIn(frame) {
   const mostStacks = 30;
   const named = rowsOf(findReport('calltree', 'top-down'))
                     .filter(row => textOf(row, 'name') === frame.name);
@@ -64,17 +64,20 @@ export function stacksEndingIn(frame) {
   const labelOf = (/** @type {Row} */ row) =>
       formatSeconds(numberOf(row, 'time_s')) +
       (row.parent ? `, from ${shortName(frameOf(row.parent).name)}` : '');
-  return rows.slice(0, mostStacks)
-      .map(row => oneStack(labelOf(row), ancestryOf(row).map(frameOf)));
+  return rows.slice(0, mostStacks).map(row => {
+    const [own, ...callers] = ancestryOf(row).map(frameOf);
+    return oneStack(labelOf(row), [frame.line ? frame : own, ...callers]);
+  });
 }
 
 /**
  * For a row of any view. That of a wait has its cause too.
  * @param {Row} row
+ * @param {{file?: string, line?: number}} position In place of its own.
  * @returns {Detail[]}
  */
-export function detailsOfRow(row) {
-  const own = frameOf(row);
+export function detailsOfRow(row, position = {}) {
+  const own = {...frameOf(row), ...position};
   const frames = listOf(row, 'path').reverse().map(frameNamed);
   if (!frames.length) return stacksEndingIn(own);
   if (own.line) frames[0] = {...own, name: frames[0].name};

@@ -1,9 +1,9 @@
 // Shows any view's table: sortable, searchable, and foldable if its rows nest.
 
 import {utilisations} from './categories.js';
-import {ancestryOf, categoryOf, textOf} from './data.js';
+import {ancestryOf, categoryOf, numberOf, textOf} from './data.js';
 import {showDetails} from './details.js';
-import {button, card, el, fill, meter} from './dom.js';
+import {button, card, el, fill, meter, swatch} from './dom.js';
 import {clamp, formatCell, formatCount, formatTitle, matcherOf, sum} from './format.js';
 import {detailsOfRow} from './stacks.js';
 import {state, update, watch, whileInSection} from './state.js';
@@ -19,6 +19,8 @@ import {state, update, watch, whileInSection} from './state.js';
  * @property {(row: Row) => boolean} [isNoise]
  * @property {import('./dom.js').Child[]} [tools]
  * @property {string} [base] Says what its shares are shares of.
+ * @property {Object<string, string>} [split] By key, the colours of columns
+ *     that are parts of a whole. A bar at the row's end shows their shares.
  */
 
 /**
@@ -57,10 +59,10 @@ export class TableView {
     /** @type {Row[]} */
     this.shown = [];
     /**
-     * The rows that the current finding is about.
-     * @type {Set<Row>}
+     * The rows that the current finding is about, and its position in them.
+     * @type {Map<Row, {file?: string, line?: number}>}
      */
-    this.marked = new Set();
+    this.marked = new Map();
     this.head = el('tr');
     this.body = el('tbody');
     this.footer = el('div', 'more bar-of-tools');
@@ -114,6 +116,10 @@ export class TableView {
     return [...columns.keys()].filter(
         at => (columns[at].title || columns[at].unit === 'bar') &&
             rows.some(row => row.cells[at] !== null && row.cells[at] !== ''));
+  }
+
+  splitColumns() {
+    return this.table.columns.filter(({key}) => this.options.split?.[key]);
   }
 
   /** @param {Row} row */
@@ -177,7 +183,9 @@ export class TableView {
     this.limit = Math.max(this.limit, selectedAt + 1);
     this.element.classList.toggle('sparse', columns.length <= 6);
     this.element.classList.toggle('crowded', columns.length >= 10);
-    fill(this.head, ...columns.map(at => this.renderHeading(at)));
+    fill(
+        this.head, ...columns.map(at => this.renderHeading(at)),
+        this.splitColumns().length > 0 && el('th'));
     fill(this.body, ...this.shown.slice(0, this.limit).map((row, at) => {
       const line = this.renderRow(row, columns);
       if (isTree) this.addTwist(line, row, found !== null || open.has(row));
@@ -207,7 +215,10 @@ export class TableView {
   /** @param {number} at */
   renderHeading(at) {
     const column = this.table.columns[at], [sorted, direction] = this.sorting();
-    const heading = el('th', `as-${column.unit}`, formatTitle(column.title));
+    const colour = this.options.split?.[column.key];
+    const heading =
+        el('th', `as-${column.unit}`, !!colour && swatch(colour),
+           formatTitle(column.title));
     if (at === sorted)
       heading.setAttribute(
           'aria-sort', direction > 0 ? 'ascending' : 'descending');
@@ -228,10 +239,23 @@ export class TableView {
   /** @param {Row} row @param {number[]} columns */
   renderRow(row, columns) {
     const line = el('tr', '', ...columns.map(at => this.renderCell(row, at)));
+    if (this.splitColumns().length) line.append(this.renderSplit(row));
     line.classList.toggle('evidence', this.marked.has(row));
     line.classList.toggle('faint', this.tagOf(row) === 'noise');
     line.onclick = () => this.select(row, 'step');
     return line;
+  }
+
+  /** @param {Row} row */
+  renderSplit(row) {
+    const columns = this.splitColumns(),
+          values = columns.map(({key}) => numberOf(row, key));
+    const whole = columns[0].unit === 'share' ? 1 : sum(values) || 1;
+    return el(
+        'td', 'as-bar',
+        meter(
+            values.map(value => value / whole),
+            columns.map(({key}) => this.options.split?.[key] || '')));
   }
 
   /**
@@ -300,7 +324,9 @@ export class TableView {
     if (hadFocus) this.body.rows[focusedAt]?.focus({preventScroll: true});
     if (!state.row) showDetails([]);
     if (!row) return;
-    showDetails((this.options.detailsOf || detailsOfRow)(row));
+    showDetails(
+        this.options.detailsOf?.(row) ||
+        detailsOfRow(row, this.marked.get(row)));
     this.body.rows[this.shown.indexOf(row)]?.scrollIntoView({block: 'nearest'});
   }
 

@@ -1,6 +1,7 @@
 // Where on the timeline a finding can be seen.
 
 import {factOf, listOf, numberOf, page, rowsOf, textOf, texts} from '../data.js';
+import {isSubject} from '../findings.js';
 import {formatList} from '../format.js';
 
 import {decodeTimeline} from './decode.js';
@@ -86,7 +87,8 @@ export function useCloseUp(view, wait) {
 
 /**
  * Of idle threads: the main thread's longest call of the serial function. Of a
- * finding that is not about waits: the longest call at its position.
+ * finding that is not about waits: the longest call at its position, or else of
+ * its function.
  * @param {TimelineView} view
  * @param {Finding} finding
  */
@@ -94,8 +96,11 @@ function longestCallOf(view, finding) {
   const [row] = rowsOf(finding.evidence);
   if (!row)
     return longestCall(
-        view, view.data.tracks,
-        site => site.file === finding.file && site.line === finding.line);
+               view, view.data.tracks,
+               site =>
+                   site.file === finding.file && site.line === finding.line) ||
+        longestCall(
+               view, view.data.tracks, site => isSubject(finding, site.name));
   const name = listOf(row, 'path').pop();
   return longestCall(
       view,

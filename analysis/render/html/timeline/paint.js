@@ -3,7 +3,7 @@
 import {styleValue, tintFor} from '../categories.js';
 import {shortName} from '../data.js';
 import {prepareCanvas} from '../dom.js';
-import {formatCount, formatMoment, formatShare} from '../format.js';
+import {formatCount, formatMoment, formatShare, roundStep} from '../format.js';
 import {state} from '../state.js';
 
 import {HeatMap} from './heat.js';
@@ -124,9 +124,7 @@ export class TimelinePainter {
   }
 
   ticks() {
-    const least = Math.max(110 * this.view.pixel(), 1),
-          power = 10 ** Math.floor(Math.log10(least));
-    const step = power * ([1, 2, 5].find(each => each * power >= least) || 10);
+    const step = roundStep(Math.max(110 * this.view.pixel(), 1));
     const times = [];
     for (let time = Math.ceil(this.view.from / step) * step;
          time <= this.view.to; time += step)

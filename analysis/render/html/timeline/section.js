@@ -73,6 +73,7 @@ export class TimelineSection {
     this.shown = '';
     this.top = -1;
     this.isDue = false;
+    this.lacksEvidence = false;
     this.life = whileInSection();
     this.input = new TimelineInput(this);
     this.scroller.onscroll = () => this.redraw();
@@ -94,7 +95,10 @@ export class TimelineSection {
           track = view.selectedTrack();
     const wait = typicalWait(view, finding);
     if (wait) useCloseUp(view, wait);
-    if (finding && !state.to) update(showingFinding(view, finding), 'aside');
+    if (finding && !state.to) {
+      update(showingFinding(view, finding), 'aside');
+      this.lacksEvidence = !state.to;
+    }
     if (track && state.call.endsWith('last'))
       update(showing(view, view.data, [track]), 'aside');
     this.canvas.focus({preventScroll: true});
@@ -238,6 +242,8 @@ export class TimelineSection {
         this.note,
         this.loader?.failure ||
             this.view.lacksChosen && 'No rank matches, so all are shown' ||
+            this.lacksEvidence &&
+                'No call of the finding’s function is recorded' ||
             bands || this.view.hidesArrows && 'Zoom in to see the arrows');
   }
 
