@@ -15,7 +15,7 @@ instr_driver_library(instr-driver instr-analysis)
 
 add_executable(instr
   Check.cpp Diff.cpp Doctor.cpp Dump.cpp Export.cpp List.cpp Main.cpp Operands.cpp Report.cpp
-  Output.cpp Pack.cpp ProgressLine.cpp Run.cpp View.cpp ViewOptions.cpp Wrap.cpp ranks/ParallelAnalysis.cpp run/Child.cpp
+  Output.cpp Pack.cpp ProgressLine.cpp Run.cpp View.cpp ViewOptions.cpp WhatIf.cpp Wrap.cpp ranks/ParallelAnalysis.cpp run/Child.cpp
   run/Keeper.cpp run/Launcher.cpp run/Repeat.cpp run/RunOptions.cpp run/Stage.cpp run/TraceFolder.cpp output/Draft.cpp output/OutputFile.cpp run/SignalWitness.cpp)
 target_sources(instr PRIVATE
   Scaling.cpp Reference.cpp reference/Completion.cpp reference/Manual.cpp)

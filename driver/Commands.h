@@ -14,6 +14,7 @@ int reportCommand(const Words &Given);
 int viewCommand(const Words &Given);
 int diffCommand(const Words &Given);
 int scalingCommand(const Words &Given);
+int whatIfCommand(const Words &Given);
 int listCommand(const Words &Given);
 int dumpCommand(const Words &Given);
 int checkCommand(const Words &Given);

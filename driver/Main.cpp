@@ -15,6 +15,7 @@ constexpr Command Commands[] = {
     {"run", "record a command", runCommand},
     {"report", "say where the time went", reportCommand},
     {"view", "show the HTML report in a browser, at any zoom", viewCommand},
+    {"whatif", "predict what a change would gain", whatIfCommand},
     {"diff", "say what changed between runs", diffCommand},
     {"scaling", "say how runs of several sizes scale", scalingCommand},
     {"list", "list the traces in a folder", listCommand},

@@ -54,8 +54,11 @@ Activity findActivity(const Trace &T, const DependencyGraph &Graph,
                 Each.Sampled == NoRegion ? Each.Region : Each.Sampled;
             Id < Found.FirstRuns.size() && Now < Found.FirstRuns[Id])
           Found.FirstRuns[Id] = Now;
-        if (Each.Sampled != NoRegion)
-          return Some.addSample(Each.Region, Each.Sampled, Now, Each.Length);
+        if (Each.Sampled != NoRegion) {
+          if (Each.Sampled != Each.Region)
+            Some.addSample(Each.Region, Each.Sampled, Now, Each.Length);
+          return;
+        }
         const Time Since = std::exchange(Now, Now + Each.Length);
         Some.spend(Each.Region, Since, Now);
         if (Each.Region == Span::Resting)

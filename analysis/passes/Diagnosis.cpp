@@ -147,6 +147,8 @@ public:
     Into.To = std::max(Into.To, To);
     Into.Total += To - From;
     Into.Times[W.Where.Thread] += To - From;
+    if (W.Kind == WaitKind::LockContention)
+      Into.Locks.insert(W.Object);
     if (W.Cause.Rank == None)
       return;
     Causes.push({W.Cause, From, To, tagOf(Last, During)});

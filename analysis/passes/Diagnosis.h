@@ -34,6 +34,8 @@ struct WaitGroup {
   Time From = UINT64_MAX, To = 0;
   /// If its call is made in a wrapper: the site of `Function`.
   SiteRef CallerSite = NoSite;
+  /// Of `LockContention`: as `Dependency::Object`.
+  std::set<uint32_t> Locks{};
 };
 
 struct Diagnosis {

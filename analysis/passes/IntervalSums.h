@@ -52,6 +52,11 @@ public:
     while (!Open.empty())
       close();
   }
+  /// The sums so far, which then begin again from 0.
+  Totals takeTotals() {
+    Recent = {};
+    return std::exchange(Into, {});
+  }
 
 private:
   static constexpr size_t FewKeys = 16;

@@ -14,13 +14,16 @@ bool isResting(const ThreadState &S, const Frame &In) {
 
 ActivityLog::ActivityLog(const Scope &Of)
     : Locations(Of.P.locationCount()), T(Of.T), P(Of.P), Only(Of.Only),
-      Threads(P.Threads.size()), Slots(T.Regions.size()) {
+      Tree(Of.Paths.Tree), Threads(P.Threads.size()) {
   for (size_t I = 0; I < P.Devices.Streams.size(); ++I) {
     LocationLog &Log = Locations[P.Threads.size() + I];
     P.forEachRun(P.Devices.Streams[I], [&](const DeviceWork &Work, Time Start,
                                            Time End) {
       Log.Spans.push({0, Start - Log.Ended, Span::Resting, NoRegion});
-      Log.Spans.push({0, End - Start, T.Sites[Work.Site].Region, NoRegion});
+      Frame Alone{Work.Site};
+      Tree.descend(Alone);
+      Log.Spans.push(
+          {0, End - Start, T.Sites[Work.Site].Region, NoRegion, Alone.Node});
       Log.Ended = End;
     });
     Log.Spans.seal();
@@ -35,15 +38,15 @@ void ActivityLog::beginThread(const ThreadState &S, Time Now) {
 void ActivityLog::addSpan(const ThreadState &S, const Frame &In, Time Now) {
   OfThread &Own = Threads[S.Info->Number];
   LocationLog &Log = Locations[S.Info->Number];
-  for (const auto &[Region, Length] : Own.Merged)
-    Log.Spans.push({0, Length, Region, NoRegion});
+  for (const Sum &Each : Own.Merged)
+    Log.Spans.push({0, Each.Length, Each.Region, NoRegion, Each.Path});
   Own.Merged.clear();
   const bool Rests = isResting(S, In);
   Log.HasWorked |= !Rests;
   if (Now > Own.Until)
     Log.Spans.push({static_cast<uint8_t>(In.CountsAs),
                     Now - std::exchange(Own.Until, Now),
-                    Rests ? Span::Resting : In.Owner, NoRegion});
+                    Rests ? Span::Resting : In.Owner, NoRegion, In.Node});
   // No grain lies across an edge of the selection.
   const Time Edge = Now <= Only.From ? Only.From
                     : Now <= Only.To ? Only.To
@@ -60,13 +63,16 @@ void ActivityLog::event(const ThreadState &S, const abi::Event &E, Time Now) {
   }
   if (In.CountsAs != Category::Compute || isResting(S, In))
     return;
-  unrecordedCalls(T, S, S.Stack.size(), /*Inlined=*/false, Skipped::Runtimes,
-                  Path);
-  if (Path.empty() || Path.back() == T.OwnSite)
+  unrecordedCalls(T, S, S.Stack.size(), Only.Inlined, Skipped::Runtimes, Path);
+  if (Path.empty() ? In.Owner == NoRegion : Path.back() == T.OwnSite)
     return;
   addSpan(S, In, sampleTime(P, E, Now));
+  Frame Sampled = In;
+  Tree.descendThrough(Path, Sampled);
   Locations[S.Info->Number].Spans.push(
-      {0, sampleWeight(E), In.Owner, T.Sites[Path.back()].Region});
+      {0, sampleWeight(E), In.Owner,
+       Path.empty() ? In.Owner : T.Sites[Path.back()].Region, In.Node,
+       Sampled.Node});
 }
 
 void ActivityLog::endThread(const ThreadState &S, Time Now) {

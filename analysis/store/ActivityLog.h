@@ -18,9 +18,20 @@ struct Span {
   uint64_t CountsAs : 3, Length : 61;
   /// `NoRegion` is outside every region.
   RegionRef Region;
-  /// Only of a sample: the region that it fell in, which is not recorded.
+  /// Only of a sample: the region that it fell in. That is not recorded, or is
+  /// `Region` itself.
   RegionRef Sampled;
+  /// The same two, as nodes of the process's `CallTree`.
+  uint32_t Path = 0, SampledPath = 0;
 };
+
+/// Runtimes' functions, sleeps and calls on files count as their callers.
+inline bool ownsItsTime(const Trace &T, const Site &At) {
+  const Region &R = T.Regions[At.Region];
+  return R.Role == abi::Role::Function
+             ? !At.ServesCaller
+             : R.Role != abi::Role::Sleep && R.Paradigm != abi::Paradigm::Files;
+}
 
 /// Of a thread, or of a device's stream.
 struct LocationLog {
@@ -32,7 +43,7 @@ struct LocationLog {
 
 /// The log is exact at every API call and construct. Between those, the spans
 /// of plain functions that begin and end within one `Grain` are summed by
-/// region, so that the log does not grow with the number of calls.
+/// call path, so that the log does not grow with the number of calls.
 class ActivityLog {
 public:
   explicit ActivityLog(const Scope &Of);
@@ -48,12 +59,14 @@ public:
     if (!MayMerge || In.CountsAs != Category::Compute || Now < Own.Until ||
         Now >= Own.MergesUntil)
       return addSpan(S, In, Now);
-    uint32_t &Slot = Slots[In.Owner];
-    if (Slot >= Own.Merged.size() || Own.Merged[Slot].first != In.Owner) {
+    if (In.Node >= Slots.size()) [[unlikely]]
+      Slots.resize(Tree.Nodes.size());
+    uint32_t &Slot = Slots[In.Node];
+    if (Slot >= Own.Merged.size() || Own.Merged[Slot].Path != In.Node) {
       Slot = Own.Merged.size();
-      Own.Merged.emplace_back(In.Owner, 0);
+      Own.Merged.push_back({In.Node, In.Owner, 0});
     }
-    Own.Merged[Slot].second += Now - std::exchange(Own.Until, Now);
+    Own.Merged[Slot].Length += Now - std::exchange(Own.Until, Now);
   }
   /// Any record ends a grain, since another thread may have waited for it.
   void event(const ThreadState &S, const abi::Event &E, Time Now);
@@ -85,18 +98,24 @@ private:
   const Trace &T;
   const Process &P;
   const Selection &Only;
+  CallTree &Tree;
+  struct Sum {
+    uint32_t Path;
+    RegionRef Region;
+    Time Length;
+  };
   struct OfThread {
     /// All before this is in the log or in `Merged`.
     Time Until = 0;
-    /// The end of the grain, whose sums by region are not in the log yet.
+    /// The end of the grain, whose sums by path are not in the log yet.
     Time MergesUntil = 0;
-    std::vector<std::pair<RegionRef, Time>> Merged;
+    std::vector<Sum> Merged;
     uint64_t Spans = 0;
     bool CountsSerialTime = false;
   };
   std::vector<OfThread> Threads;
-  /// Where each region last was in some thread's `Merged`.
-  PerRegion<uint32_t> Slots;
+  /// Where each path last was in some thread's `Merged`.
+  std::vector<uint32_t> Slots;
   std::vector<SiteRef> Path;
 };
 

@@ -35,11 +35,14 @@ enum class WaitKind : uint8_t {
   // Nothing waits for these; they only order two locations.
   /// A thread or a team's member cannot start before it is made.
   ThreadStart,
-  /// Nor can a task, or before the tasks that it depends on have ended.
+  /// Nor can a task; nor can it go on before the tasks that it awaits have
+  /// ended.
   TaskStart,
   TaskDependence,
   /// An OpenMP lock is taken after its last release.
   LockOrder,
+  /// A thread had ended before it was joined.
+  ThreadEnd,
 };
 const char *nameOf(WaitKind Kind);
 inline bool isBetweenRanks(WaitKind Kind) {
@@ -59,6 +62,8 @@ struct Dependency {
   WaitKind Kind;
   /// A test only asks. A call that completes several operations waits once.
   bool MayWait = true, SharesCall = false;
+  /// The lock or the like, in `Process::Objects`; 0 for an ordered region.
+  uint32_t Object = None;
 
   /// A call that returned before its cause came has not waited for it; clocks
   /// are taken to agree.

@@ -14,12 +14,13 @@ const char *nameOf(WaitKind Kind) {
       "early_wait",           "omp_barrier",     "omp_taskwait",
       "lock_contention",      "wait_for_thread", "wait_for_device",
       "idle_threads",         "thread_start",    "task_start",
-      "task_dependence",      "lock_order"};
-  static_assert(std::size(Names) == static_cast<int>(WaitKind::LockOrder) + 1);
+      "task_dependence",      "lock_order",      "thread_end"};
+  static_assert(std::size(Names) == static_cast<int>(WaitKind::ThreadEnd) + 1);
   return Names[static_cast<int>(Kind)];
 }
 
-std::vector<SiteRef> RankGraph::sitesOn(uint32_t Path) const {
+std::vector<SiteRef> sitesOn(const std::vector<PathNode> &Paths,
+                             uint32_t Path) {
   std::vector<SiteRef> Sites;
   for (uint32_t Node = Path; Node; Node = Paths[Node].Parent)
     Sites.push_back(Paths[Node].Site);

@@ -13,12 +13,27 @@ struct PathNode {
   SiteRef Site = NoSite;
   uint32_t Parent = None;
 };
+/// Outermost first.
+std::vector<SiteRef> sitesOn(const std::vector<PathNode> &Paths, uint32_t Path);
+
+/// A thread's part in one barrier, of a team or of pthreads. An edge has only
+/// the last thread to come; with all of them, a prediction finds who would be
+/// last then.
+struct BarrierPart {
+  /// Counts the process's barriers.
+  uint64_t Barrier;
+  /// An arrival has one time. A departure has those of its wait.
+  Time Begin, Ready;
+  uint32_t Thread, Path, Members;
+  bool Departs;
+};
 
 struct RankGraph {
   /// Its call tree; node 0 is the root.
   std::vector<PathNode> Paths;
   /// Between its threads, tasks and devices, in no order.
   Spool<Dependency> Edges;
+  Spool<BarrierPart> Barriers;
   /// By thread, and then by stream.
   std::vector<LocationLog> Activity;
   /// By path: the main thread's selected time outside parallel regions, while
@@ -37,8 +52,9 @@ struct RankGraph {
   /// The thread whose recorded work ended last.
   uint32_t LastThread = 0;
 
-  /// Sites, outermost first.
-  std::vector<SiteRef> sitesOn(uint32_t Path) const;
+  std::vector<SiteRef> sitesOn(uint32_t Path) const {
+    return instr::sitesOn(Paths, Path);
+  }
 };
 
 /// When ranks share the analysis, only the root has the lists.
@@ -51,6 +67,11 @@ struct DependencyGraph {
   MessageTable Messages;
   Coverage Run;
 
+  /// A cause may be unknown, or on a rank that was not recorded.
+  bool has(Location Where) const {
+    return Where.Rank < Ranks.size() &&
+           Where.Thread < Ranks[Where.Rank].Activity.size();
+  }
   /// Gives every edge, in no order.
   template <class Visitor>
   void forEachEdge(const Trace &T, Visitor &&Visit) const {

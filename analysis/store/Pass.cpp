@@ -13,7 +13,6 @@ struct SiteFacts {
   RegionRef Region;
   Category Is;
   bool ComesWithStack;
-  /// Runtimes' functions, sleeps and calls on files count as their callers.
   bool OwnsItsTime;
 };
 
@@ -23,11 +22,7 @@ PerSite<SiteFacts> factsOfSites(const Trace &T) {
   for (const Site &Each : T.Sites) {
     const Region &R = T.Regions[Each.Region];
     Facts.push_back({Each.Region, categoryOf(R),
-                     abi::comesWithStack(R.Paradigm),
-                     R.Role == abi::Role::Function
-                         ? !Each.ServesCaller
-                         : R.Role != abi::Role::Sleep &&
-                               R.Paradigm != abi::Paradigm::Files});
+                     abi::comesWithStack(R.Paradigm), ownsItsTime(T, Each)});
   }
   return Facts;
 }

@@ -1,5 +1,9 @@
 // The `efficiency` view: the POP model's factors.
+#include "analysis/base/AnalysisRanks.h"
+#include "analysis/passes/prediction/Prediction.h"
 #include "analysis/views/SummaryParts.h"
+
+#include <cmath>
 
 namespace instr {
 
@@ -20,8 +24,19 @@ Factors factorsOf(const std::vector<Time> &Useful, Time Window) {
 
 } // namespace
 
-std::vector<std::pair<std::string, double>> efficiencyOf(const Trace &T,
-                                                         const Diagnosis &D) {
+Results::Finisher IdealNetwork::plan(Results &Found, IdealNetwork &Into) {
+  wantPrediction(Found);
+  return [&] {
+    Into.Run = Found.get<DependencyGraph>().Run;
+    const Scenario Ideal{{}, Network()};
+    if (AnalysisRanks::isRoot())
+      Into.Saving =
+          std::llround(std::max(predictSavings(Found, {&Ideal, 1})[0], 0.0));
+  };
+}
+
+std::vector<std::pair<std::string, double>>
+efficiencyOf(const Trace &T, const Diagnosis &D, const IdealNetwork *Ideal) {
   if (D.Threads.empty() || D.To == D.From || !D.Run.unrecordedApis(T).empty())
     return {};
   std::vector<Time> OfThreads, OfRanks;
@@ -39,7 +54,18 @@ std::vector<std::pair<std::string, double>> efficiencyOf(const Trace &T,
                     {Prefix + "load_balance", Of.Balance},
                     {Prefix + "communication", Of.Communication}});
   };
+  const auto Split = [&](const std::string &Prefix, const Factors &Of) {
+    if (!Ideal)
+      return;
+    const double Transfer =
+        std::max(1 - shareOf(Ideal->Saving, D.To - D.From), Of.Communication);
+    Metrics.insert(Metrics.end(),
+                   {{Prefix + "serialisation",
+                     Transfer > 0 ? Of.Communication / Transfer : 1},
+                    {Prefix + "transfer", Transfer}});
+  };
   Add("", All.parallel(), All);
+  Split("", All);
   if (!T.MpiRanks || OfRanks.empty() || OfRanks.size() == OfThreads.size() ||
       std::ranges::none_of(T.Processes, &Process::UsesOpenMP))
     return Metrics;
@@ -49,6 +75,7 @@ std::vector<std::pair<std::string, double>> efficiencyOf(const Trace &T,
     return Whole < Part ? Whole / Part : 1;
   };
   Add("mpi_", Mpi.parallel(), Mpi);
+  Split("mpi_", Mpi);
   Add("openmp_", Rest(All.parallel(), Mpi.parallel()),
       {Rest(All.Balance, Mpi.Balance),
        Rest(All.Communication, Mpi.Communication)});
@@ -58,6 +85,8 @@ std::vector<std::pair<std::string, double>> efficiencyOf(const Trace &T,
 Report efficiencyView(Results &Found, const ViewRequest &Request,
                       Coverage &Run) {
   const Trace &T = Found.T;
+  Found.want<Diagnosis>();
+  const IdealNetwork *Ideal = T.MpiRanks ? &Found.get<IdealNetwork>() : nullptr;
   const auto &D = Found.get<Diagnosis>();
   Run = D.Run;
   Table Out{"rows",
@@ -67,11 +96,14 @@ Report efficiencyView(Results &Found, const ViewRequest &Request,
              {"value", "value", Unit::Share},
              {"", "", Unit::Bar}},
             {}};
-  for (const auto &[Name, Value] : efficiencyOf(T, D)) {
+  for (const auto &[Name, Value] : efficiencyOf(T, D, Ideal)) {
     std::string Shown = Name;
     std::ranges::replace(Shown, '_', ' ');
-    Out.Rows.push_back(
-        {{Name, Shown, Value, Value}, !Name.ends_with("parallel")});
+    const unsigned Depth =
+        Name.ends_with("serialisation") || Name.ends_with("transfer") ? 2
+        : Name.ends_with("parallel")                                  ? 0
+                                                                      : 1;
+    Out.Rows.push_back({{Name, Shown, Value, Value}, Depth});
   }
   Report R;
   R.Facts = {{{"from_s", "From", Unit::Seconds}, seconds(D.From)},

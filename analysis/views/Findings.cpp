@@ -39,9 +39,12 @@ struct Finding {
       Causes[Own.Cause] += G.Total;
   }
 
+  Time longestWait() const {
+    return heaviestFirst(Waiters, std::identity())[0].second;
+  }
   /// The mean of those that wait a tenth of the longest time, or more.
   Time typicalWait() const {
-    const Time Most = heaviestFirst(Waiters, std::identity())[0].second;
+    const Time Most = longestWait();
     Time Sum = 0, Count = 0;
     for (const auto &[Where, Spent] : Waiters)
       if (Spent >= Most / 10) {
@@ -201,6 +204,85 @@ std::string describe(const Trace &T, const Finding &F, const Diagnosis &D) {
       describeCause(T, F));
 }
 
+/// The serial work, less the main thread's part of it.
+Fix parallelFix(const Trace &T, const Diagnosis &D, const Finding &F) {
+  Code Serial{{}, Code::Part::SerialWork};
+  std::map<Location, Time> Cuts;
+  for (const uint32_t Each : F.Groups) {
+    const WaitGroup &G = D.Groups[Each];
+    Serial.Regions.insert(T.Sites[G.Path.back()].Region);
+    Cuts[G.Cause] += G.Total / (G.Times.size() + 1);
+  }
+  return {"all threads shared that work", without(Serial, Cuts)};
+}
+
+Fix lockFix(const Diagnosis &D, const Finding &F) {
+  Fix Freed{"nobody waited for that lock", {}};
+  for (const uint32_t Each : F.Groups)
+    for (const WaitGroup *G : {&D.Groups[Each], &D.rootOf(D.Groups[Each])})
+      for (const uint32_t Lock : G->Locks)
+        Freed.Is.FreeLocks.emplace(G->Rank, Lock);
+  if (F.Longest->Kind != WaitKind::LockContention)
+    Freed.AtMost = F.longestWait();
+  return Freed;
+}
+
+Fix waitlessFix(const Finding &F) {
+  Fix Freed{"those calls did not wait", {}};
+  for (const SiteRef Each : F.Sites)
+    Freed.Is.FreeCalls.emplace(F.Longest->Kind, Each);
+  return Freed;
+}
+
+/// Where all run the code that was waited for, it can be balanced step by step.
+/// Where the others do other things, they relieve the causes of `Shared` in
+/// all.
+std::vector<Fix> sharingFixes(const Finding &F, Time Shared) {
+  const RegionRef Root = F.Root->RootRegion;
+  const bool AmongRanks = isBetweenRanks(F.Longest->Kind);
+  Change Balanced{{Root == NoRegion ? std::set<RegionRef>() : std::set{Root}}};
+  Change Relieved = Balanced;
+  Balanced.BalancesRanks = AmongRanks;
+  Balanced.BalancesThreads = !AmongRanks;
+  Relieved.CutsWholeRank = AmongRanks;
+  for (const auto &[Cause, Waited] : F.Causes)
+    Relieved.Cuts[Cause] =
+        static_cast<Time>(__uint128_t{Shared} * Waited / F.Total);
+  const char *Premise =
+      F.Longest->Kind == WaitKind::LateProgress
+          ? "that work were shared evenly; progress alone would gain less"
+          : "that work were shared evenly";
+  return {{Premise, {{Balanced}}, F.longestWait()},
+          {Premise, {{Relieved}}, F.longestWait()}};
+}
+
+/// None if what was waited for is not in the trace.
+std::vector<Fix> fixesOf(const Trace &T, const Diagnosis &D, const Finding &F,
+                         Time Shared) {
+  const WaitKind Kind = F.Longest->Kind;
+  if (Kind == WaitKind::IdleThreads)
+    return {parallelFix(T, D, F)};
+  if (Kind == WaitKind::ForDevice ||
+      (F.Root->IsCircular && F.Root->RootRegion == NoRegion &&
+       Kind != WaitKind::LockContention))
+    return {waitlessFix(F)};
+  std::vector<Fix> All;
+  if (!F.Causes.empty())
+    All = sharingFixes(F, Shared);
+  const bool IsLock = Kind == WaitKind::LockContention ||
+                      F.Root->Kind == WaitKind::LockContention;
+  if (!IsLock && Kind != WaitKind::LateProgress)
+    return All;
+  // The waiters may have no use for the time that they would win.
+  for (Fix &Each : All) {
+    Each.Premise =
+        "that work were shared evenly; to end the wait alone would gain little";
+    Each.IsSecondBest = true;
+  }
+  All.insert(All.begin(), IsLock ? lockFix(D, F) : waitlessFix(F));
+  return All;
+}
+
 } // namespace
 
 std::string describeCaller(const Trace &T, const Caller &Of) {
@@ -235,8 +317,10 @@ std::vector<Advice> adviseOnWaits(Results &Found,
   };
   const auto Matters = [&](const Finding &F) {
     const Time Each = F.typicalWait();
+    // A lock's waiters need take over no work.
     return Each >= ShortestWait && shareOf(Each, D.Covered) >= LeastShare &&
-           shareOf(SavingOf(F), D.Covered) >= LeastSaving;
+           (F.Longest->Kind == WaitKind::LockContention ||
+            shareOf(SavingOf(F), D.Covered) >= LeastSaving);
   };
   const auto KeyOf = [&](const WaitGroup &G) {
     // Each thread may hold a lock in another recorded function.
@@ -278,7 +362,7 @@ std::vector<Advice> adviseOnWaits(Results &Found,
             ? "openmp"
             : "waitstates";
     Out.push_back({describe(T, F, D), nameOf(Kind), SavingOf(F), File, Line,
-                   View, false, F.Groups});
+                   View, false, F.Groups, fixesOf(T, D, F, SavingOf(F))});
   }
   return Out;
 }

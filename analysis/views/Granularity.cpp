@@ -49,8 +49,16 @@ std::vector<Advice> adviseOnSmallConstructs(Results &Found) {
                            "to pay for the fork. Open one region around the "
                            "loop that repeats it, or give it an if clause",
                            R.Name, Count, Each),
-         IsTask ? "small_tasks" : "small_regions", Saving, R.File, R.Line,
-         IsTask ? "tasks" : "openmp"});
+         IsTask ? "small_tasks" : "small_regions",
+         Saving,
+         R.File,
+         R.Line,
+         IsTask ? "tasks" : "openmp",
+         false,
+         {},
+         {{IsTask ? "making them cost nothing" : "forks cost nothing",
+           {{{{{}, Code::Part::All, {}, Id},
+              std::max(1 - shareOf(Saving, D.Covered), 0.0)}}}}}});
   }
   return Out;
 }

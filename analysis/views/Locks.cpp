@@ -79,23 +79,9 @@ Entry describeWait(const Trace &T, const LockProfile &P, const WaitKey &Key,
   else if (const auto First = P.FirstSeen.find({Key.Rank, Key.Object});
            First != P.FirstSeen.end())
     New.Creator = describe(T, First->second);
-  // A named critical's variable is the compiler's, and ends in its name.
-  constexpr std::string_view Critical = "gomp_critical_user_";
-  if (Object.Type == abi::SyncType::OmpCritical) {
-    const size_t At = Object.Name.find(Critical);
-    const std::string Name =
-        At == std::string::npos ? "" : Object.Name.substr(At + Critical.size());
-    New.Object =
-        Call.WaitsFor == abi::Role::Atomic
-            ? "atomic"
-            : fmt::format("critical({})", Name.substr(0, Name.find('.')));
-  } else if (Object.Name.empty()) {
-    New.Object = fmt::format(
-        "{} {}{}", New.Type,
-        T.Processes.size() > 1 ? fmt::format("{}.", Key.Rank) : "", Key.Object);
-  } else {
-    New.Object = Object.Name;
-  }
+  New.Object = Call.WaitsFor == abi::Role::Atomic
+                   ? "atomic"
+                   : nameOfLock(T, Key.Rank, Key.Object);
   return New;
 }
 
@@ -257,6 +243,23 @@ lockTables(const Trace &T,
 }
 
 } // namespace
+
+std::string nameOfLock(const Trace &T, uint32_t Rank, uint32_t Id) {
+  const SyncObject &Object = T.processOf(Rank).Objects[Id];
+  if (Object.Type == abi::SyncType::OmpCritical) {
+    // A named critical's variable is the compiler's, and ends in its name.
+    constexpr std::string_view Critical = "gomp_critical_user_";
+    const size_t At = Object.Name.find(Critical);
+    const std::string Name =
+        At == std::string::npos ? "" : Object.Name.substr(At + Critical.size());
+    return fmt::format("critical({})", Name.substr(0, Name.find('.')));
+  }
+  if (!Object.Name.empty())
+    return Object.Name;
+  return fmt::format("{} {}{}", TypeNames[static_cast<int>(Object.Type)],
+                     T.Processes.size() > 1 ? fmt::format("{}.", Rank) : "",
+                     Id);
+}
 
 Report locksView(Results &Found, const ViewRequest &Request, Coverage &Run) {
   const Trace &T = Found.T;

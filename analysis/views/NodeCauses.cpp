@@ -54,6 +54,9 @@ public:
       const Caller By = heaviestFirst(Of.ByLine, std::identity())[0].first;
       const auto [What, Remedy] = Does(Of, Function);
       const auto [File, Line] = positionOf(T, By);
+      Code In;
+      for (const auto &[Each, Spent] : Of.ByLine)
+        In.Regions.insert(enclosingRegion(T, Each));
       Out.push_back(
           {fmt::format(
                "{} {} {}{} ({:.0f}% of the run){}. {}", describeCaller(T, By),
@@ -63,7 +66,14 @@ public:
                    ? " on " + describeRanks({Ranks.begin(), Ranks.end()})
                    : "",
                Remedy),
-           Kind, Longest, File, Line, View});
+           Kind,
+           Longest,
+           File,
+           Line,
+           View,
+           false,
+           {},
+           {{"that took no time", without(In, Of.ByThread)}}});
     }
   }
 
@@ -81,12 +91,16 @@ uint64_t roughly(uint64_t Count) {
 
 using Sentences = std::pair<std::string, std::string>;
 
+/// Below a page, nearly all of a call's time is the call's, not the data's.
+bool movesMuch(const FileProfile::Kind &Of) {
+  return Of.Operation <= abi::FileOperation::Write &&
+         Of.SizeClass > abi::sizeClassOf(4095);
+}
+
 } // namespace
 
 std::vector<Advice> adviseOnFiles(Results &Found) {
   using Is = abi::FileOperation;
-  // Below a page, nearly all of a call's time is the call's, not the data's.
-  constexpr uint32_t LargestSmallClass = abi::sizeClassOf(4095);
   constexpr double LeastShare = 0.05;
   if (!usesFiles(Found.T))
     return {};
@@ -95,7 +109,7 @@ std::vector<Advice> adviseOnFiles(Results &Found) {
     return ByOperation[static_cast<size_t>(Operation)];
   };
   for (const auto &[Of, Totals] : Found.get<FileProfile>().ByKind)
-    if (Of.Operation > Is::Write || Of.SizeClass <= LargestSmallClass)
+    if (!movesMuch(Of))
       CostsOf(Of.Operation == Is::Open
                   ? Is::Meta
                   : Of.Operation)[regionOfCaller(Found.T, Of.By)]
@@ -195,9 +209,14 @@ void explainByFiles(Results &Found, Advice &Wait) {
   for (const uint32_t Each : Wait.WaitGroups)
     Waited[D.Groups[Each].Rank] += D.Groups[Each].Total;
   FileTotals OfCause, OfOthers;
+  // The other calls have findings of their own.
+  std::map<Location, Time> Moving;
   for (const auto &[Of, Totals] : Found.get<FileProfile>().ByKind)
-    if (Of.By.Site != NoSite && enclosingRegion(T, Of.By) == Root.RootRegion)
+    if (Of.By.Site != NoSite && enclosingRegion(T, Of.By) == Root.RootRegion) {
       (Of.Where.Rank == Root.Cause.Rank ? OfCause : OfOthers).add(Totals);
+      if (Of.Where.Rank == Root.Cause.Rank && movesMuch(Of))
+        Moving[Of.Where] += Totals.Spent;
+    }
   // Formatting the data may take longer than writing it.
   if (OfOthers.Spent > OfCause.Spent / 10 ||
       OfCause.Spent < heaviestFirst(Waited, std::identity())[0].second / 5)
@@ -208,6 +227,9 @@ void explainByFiles(Results &Found, Advice &Wait) {
       formatBytes(OfCause.Bytes), formatSeconds(seconds(OfCause.Spent)));
   Wait.Kind = "serial_io";
   Wait.View = "io";
+  Wait.Fixes.push_back({"that I/O went on beside the computing",
+                        without({{Root.RootRegion}}, Moving),
+                        heaviestFirst(Waited, std::identity())[0].second});
 }
 
 } // namespace instr

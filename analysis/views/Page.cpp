@@ -16,6 +16,7 @@
 #include "analysis/store/openmp/TeamSamples.h"
 #include "analysis/store/threads/LockProfile.h"
 #include "analysis/views/SourceText.h"
+#include "analysis/views/SummaryParts.h"
 
 #include <fmt/format.h>
 #include <utility>
@@ -78,8 +79,10 @@ private:
   /// So that one pass serves all the views that `build` adds.
   void wantAll() {
     Run.select(T, Found.Asked.Ranks);
-    Found.want<Profile, Diagnosis, SampledPoints, InstructionMix,
-               MemoryProfile>();
+    Found.want<Profile, Diagnosis, SampledPoints, InstructionMix, MemoryProfile,
+               RankedAdvice>();
+    if (T.MpiRanks)
+      Found.want<IdealNetwork>();
     if (usesFiles(T))
       Found.want<FileProfile>();
     Found.want<StepCalls, DependencyGraph>();

@@ -135,13 +135,24 @@ std::vector<Advice> adviseOnCores(const Trace &T,
                                   const std::vector<CoreSharing> &All) {
   if (All.empty())
     return {};
+  std::map<Location, Time> Cuts;
+  for (const CoreSharing &Each : All)
+    for (const auto &[Where, Ready] : Each.Threads)
+      Cuts.try_emplace(Where, Each.Saving);
   return {{fmt::format("{}{}. {}", describe(T, All[0]),
                        All.size() > 1 ? "; likewise " + counted(All.size() - 1,
                                                                 "other group")
                                       : "",
                        remedyFor(T, All[0])),
-           All[0].Limit > 0 ? "cpu_limit" : "shared_core", All[0].Saving, "", 0,
-           "placement"}};
+           All[0].Limit > 0 ? "cpu_limit" : "shared_core",
+           All[0].Saving,
+           "",
+           0,
+           "placement",
+           false,
+           {},
+           {{"they had the host's unused cores",
+             without({{}, Code::Part::All}, Cuts)}}}};
 }
 
 Report placementView(Results &Found, const ViewRequest &Request,

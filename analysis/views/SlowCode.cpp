@@ -35,10 +35,12 @@ public:
       return;
     // A header's function, such as vector's operator[], is not the one to name.
     std::map<SiteRef, std::pair<bool, Time>> Functions;
+    std::set<RegionRef> Regions;
     for (const auto &[Key, Own] : Mix.Points)
       if (const CodePoint &At = T.Points[Key.second]; At.Code.IsUnoptimised) {
         const SiteRef Id = At.Scopes.back().Site;
         Functions[Id] = {!T.Sites[Id].ServesCaller, Functions[Id].second + Own};
+        Regions.insert(T.Sites[Id].Region);
       }
     const SiteRef Top = heaviestFirst(Functions, std::identity())[0].first;
     Out.push_back(
@@ -46,8 +48,14 @@ public:
                      "{}, takes {}. Build it with -O2 or -O3",
                      nameOf(Top), T.Sites[Top].Position,
                      describeTime(Mix.Unoptimised)),
-         "unoptimised", savingOf(Spent), T.Sites[Top].File, T.Sites[Top].Line,
-         "mix"});
+         "unoptimised",
+         savingOf(Spent),
+         T.Sites[Top].File,
+         T.Sites[Top].Line,
+         "mix",
+         true,
+         {},
+         {fasterBy(Regions, Mix.Unoptimised, 1)}});
   }
 
   void addScalarLoops(std::vector<Advice> &Out) const {
@@ -85,12 +93,30 @@ public:
                Loop.Calls ? " -fno-math-errno" : "",
                Loop.Reduces ? ", and `omp simd reduction` if it makes a sum"
                             : ""),
-           "scalar_loop", savingOf(Seen.InArithmetic), Loop.File, Loop.Line,
-           "mix"});
+           "scalar_loop",
+           savingOf(Seen.InArithmetic),
+           Loop.File,
+           Loop.Line,
+           "mix",
+           true,
+           {},
+           {fasterBy({T.Sites[Key.first].Region}, Times.Self,
+                     shareOf(Seen.InArithmetic, Spent))}});
     }
   }
 
 private:
+  /// That share of the times is what gets faster.
+  static Fix fasterBy(const std::set<RegionRef> &Regions,
+                      const InstructionMix::ByRank &Times, double Share) {
+    std::map<Location, Time> Cuts;
+    for (const auto &[Rank, Spent] : Times)
+      Cuts[{Rank, None}] = static_cast<Time>(
+          Share * static_cast<double>(Spent - Spent / GuessedSpeedup));
+    return {"that became twice as fast, which is a guess",
+            without({Regions}, Cuts)};
+  }
+
   /// Of the run's length, if all threads share the time that gets faster.
   Time savingOf(Time Improvable) const {
     return (Improvable - Improvable / GuessedSpeedup) /
@@ -135,8 +161,6 @@ std::vector<Advice> adviseOnCode(Results &Found) {
   std::vector<Advice> Out;
   Adviser.addUnoptimised(Out);
   Adviser.addScalarLoops(Out);
-  for (Advice &Each : Out)
-    Each.IsGuess = true;
   return Out;
 }
 

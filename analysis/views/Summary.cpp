@@ -3,10 +3,6 @@
 #include "analysis/model/Names.h"
 #include "analysis/store/FileProfile.h"
 #include "analysis/store/Folding.h"
-#include "analysis/store/InstructionMix.h"
-#include "analysis/store/MemoryProfile.h"
-#include "analysis/store/openmp/TeamProfile.h"
-#include "analysis/store/threads/LockProfile.h"
 #include "analysis/views/Iterations.h"
 #include "analysis/views/Setup.h"
 #include "analysis/views/SummaryParts.h"
@@ -52,36 +48,50 @@ std::vector<Fact> describeRun(const Trace &T, const Profile &P) {
           {{"trace_bytes", ""}, T.Bytes}};
 }
 
-/// By whether the saving is measured, and then by its size.
-using RankedAdvice =
-    std::multimap<std::pair<bool, Time>, Advice, std::greater<>>;
+std::string describeGain(const RankedAdvice::Entry &Of, const Diagnosis &D) {
+  if (Of.Premise.empty())
+    return "Gain: at most " + formatSeconds(seconds(Of.Gain));
+  return fmt::format("Predicted gain: {} ({:.0f}% of {}), if {}",
+                     formatSeconds(seconds(Of.Gain)),
+                     100 * shareOf(Of.Gain, D.Covered),
+                     D.IsPartial ? "the time covered" : "the run", Of.Premise);
+}
 
-void addFindings(Report &R, const RankedAdvice &BySaving,
-                 const std::string &TraceName) {
+void addFindings(Report &R, Results &Found, const std::string &TraceName) {
   constexpr size_t MostFindings = 5;
+  const auto &Ranked = Found.get<RankedAdvice>();
   Table &Out = R.Tables.emplace_back(
       Table{"findings",
             "Findings, by the time that fixing each could save",
             {{"text", ""},
              {"kind", ""},
              {"saving_s", "", Unit::Seconds},
+             {"gain", ""},
              {"file", ""},
              {"line", "", Unit::Number},
              {"command", ""},
              {"wait_rows", ""}},
             {},
             false});
-  for (const auto &[Order, Each] : BySaving) {
+  for (const RankedAdvice::Entry &Each : Ranked.Rows) {
     if (Out.Rows.size() == MostFindings)
       break;
-    const std::string Command =
-        fmt::format("instr report {}{}", Each.View,
-                    TraceName.empty() ? "" : " " + quoteForShell({TraceName}));
-    Out.Rows.push_back({{Each.Text, Each.Kind, seconds(Each.Saving), Each.File,
-                         lineCell(Each.Line), Command,
+    const std::string Command = fmt::format(
+                          "instr report {}{}", Each.View,
+                          TraceName.empty() ? ""
+                                            : " " + quoteForShell({TraceName})),
+                      Gain = describeGain(Each, Found.get<Diagnosis>());
+    Out.Rows.push_back({{Each.Text, Each.Kind, seconds(Each.Gain), Gain,
+                         Each.File, lineCell(Each.Line), Command,
                          NumberSet::of(Each.WaitGroups).text()}});
-    R.Findings.push_back(fmt::format("{}. See `{}`.", Each.Text, Command));
+    R.Findings.push_back(
+        fmt::format("{}. {}. See `{}`.", Each.Text, Gain, Command));
   }
+  if (Ranked.WithoutGain)
+    R.Notes.push_back(fmt::format(
+        "Left out: {} whose fix alone would gain under {:.0f}%, because other "
+        "work decides the run's length. `instr whatif` ranks what would help.",
+        counted(Ranked.WithoutGain, "finding"), 100 * LeastSaving));
 }
 
 void addDiagnosis(Report &R, Results &Found, const std::string &TraceName) {
@@ -101,20 +111,7 @@ void addDiagnosis(Report &R, Results &Found, const std::string &TraceName) {
   std::ranges::move(describeTransfer(Unexplained, P),
                     std::back_inserter(R.Facts));
   addOverhead(R, T, P, D, Found.Asked);
-  RankedAdvice BySaving;
-  const std::vector<CoreSharing> Sharing =
-      harmfulSharing(T, Found.Asked, P.Run.End);
-  if (D.Run.unrecordedApis(T).empty())
-    for (const std::vector<Advice> &Some :
-         {adviseOnCores(T, Sharing), adviseOnWaits(Found, Sharing),
-          adviseOnTransfer(T, Unexplained, P, D),
-          adviseOnSmallConstructs(Found), adviseOnCode(Found),
-          adviseOnFiles(Found), adviseOnMemory(Found)})
-      for (Advice Each : Some) {
-        explainByFiles(Found, Each);
-        BySaving.emplace(std::pair(!Each.IsGuess, Each.Saving), Each);
-      }
-  addFindings(R, BySaving, TraceName);
+  addFindings(R, Found, TraceName);
 }
 
 /// `Idle` is the time of OpenMP's workers outside their regions.
@@ -203,14 +200,7 @@ Table categoriesOf(Results &Found, const Diagnosis &D) {
 
 Report summaryView(Results &Found, const ViewRequest &Request, Coverage &Run) {
   const Trace &T = Found.T;
-  Found.want<Profile, Diagnosis, InstructionMix, MemoryProfile>();
-  Found.want<Phases>();
-  if (usesFiles(T))
-    Found.want<FileProfile>();
-  if (std::ranges::count(T.Regions, abi::Role::Parallel, &Region::Role))
-    Found.want<TeamProfile>();
-  if (std::ranges::count(T.Regions, abi::Role::LockWait, &Region::Role))
-    Found.want<LockProfile>();
+  Found.want<Profile, Diagnosis, RankedAdvice, Phases>();
   const auto &P = Found.get<Profile>();
   Run = P.Run;
   Report R;
@@ -243,7 +233,7 @@ Report summaryView(Results &Found, const ViewRequest &Request, Coverage &Run) {
         "More: instr report hotspots | calltree{}{}{}{}{}{}{}{}{}",
         Steps.empty() ? "" : " | iterations", P.Cpu ? " | mix | memory" : "",
         usesFiles(T) ? " | io" : "",
-        D.Threads.size() > 1 ? " | waitstates | critical-path" : "",
+        D.Threads.size() > 1 ? " | waitstates | delays | critical-path" : "",
         P.MpiBySite.empty() ? "" : " | mpi | messages",
         Has(abi::Role::Parallel) ? " | openmp" : "",
         Has(abi::Role::Task) ? " | tasks" : "",

@@ -4,14 +4,26 @@
 
 #include "analysis/passes/CoreSharing.h"
 #include "analysis/passes/Diagnosis.h"
+#include "analysis/passes/prediction/Scenario.h"
 #include "analysis/replay/Callers.h"
 #include "analysis/views/Views.h"
 
 namespace instr {
 
-/// By name, in the order to show them. Empty if the window is.
-std::vector<std::pair<std::string, double>> efficiencyOf(const Trace &T,
-                                                         const Diagnosis &D);
+/// How much shorter the run would be on an ideal network.
+struct IdealNetwork {
+  static constexpr const char *CacheName = "ideal-network";
+  static Results::Finisher plan(Results &Found, IdealNetwork &Into);
+
+  Time Saving = 0;
+  Coverage Run;
+};
+
+/// By name, in the order to show them. Empty if the window is. With `Ideal`,
+/// communication is also split into serialisation and transfer.
+std::vector<std::pair<std::string, double>>
+efficiencyOf(const Trace &T, const Diagnosis &D,
+             const IdealNetwork *Ideal = nullptr);
 
 /// " at heat.c:30"; nothing for a call in an OTF2 archive, which has no
 /// position.
@@ -26,9 +38,21 @@ Table categoriesOf(Results &Found, const Diagnosis &D);
 void addOverhead(Report &R, const Trace &T, const Profile &P,
                  const Diagnosis &D, const Selection &Only);
 
-/// Something that is worth fixing.
+/// A way to mend what a finding is about.
+struct Fix {
+  /// Follows "if", as in "nobody waited for that lock".
+  const char *Premise;
+  Scenario Is;
+  /// The scenario may also mend what other findings are about.
+  Time AtMost = UINT64_MAX;
+  /// It counts only if the finding's first fix gains too little.
+  bool IsSecondBest = false;
+};
+
+/// Something that may be worth fixing.
 struct Advice {
   std::string Text, Kind;
+  /// If all of it were on the critical path.
   Time Saving;
   std::string File;
   uint32_t Line;
@@ -38,7 +62,31 @@ struct Advice {
   bool IsGuess = false;
   /// Of a finding on waits: their positions in `Diagnosis::Groups`.
   std::vector<uint32_t> WaitGroups{};
+  /// Its gain is that of the best.
+  std::vector<Fix> Fixes{};
 };
+
+/// The advice that would shorten the run.
+struct RankedAdvice {
+  static constexpr const char *CacheName = "findings";
+  static Results::Finisher plan(Results &Found, RankedAdvice &Into);
+
+  /// As in `Advice` and `Fix`. Without a premise, the gain is not predicted,
+  /// and is `Advice::Saving`.
+  struct Entry {
+    std::string Text, Kind, Premise, File, View;
+    Time Gain;
+    uint32_t Line;
+    bool IsGuess;
+    std::vector<uint32_t> WaitGroups;
+  };
+  /// The largest gain first, but guesses last.
+  std::vector<Entry> Rows;
+  /// How many are left out.
+  uint64_t WithoutGain = 0;
+  Coverage Run;
+};
+
 /// A smaller share of the run is as likely noise as a fault of the program's.
 inline constexpr double LeastSaving = 0.02;
 

@@ -80,7 +80,14 @@ std::vector<Advice> adviseOnTransfer(const Trace &T, const Transfer &Of,
                ? "Calls this small are seldom this slow: check that each "
                  "rank has a core of its own"
                : "Send fewer, larger messages"),
-       "mpi_transfer", Each, At.File, At.Line, "mpi"}};
+       "mpi_transfer",
+       Each,
+       At.File,
+       At.Line,
+       "mpi",
+       false,
+       {},
+       {{"messages took no time", {{}, Network()}}}}};
 }
 
 } // namespace instr

@@ -35,6 +35,8 @@ std::span<const View> allViews() {
        memoryView},
       {"waitstates", "who waited where, for whom, and what that one was doing",
        15, waitStatesView},
+      {"delays", "all waiting, charged to the work that caused it", 15,
+       delaysView},
       {"critical-path", "the work that decides the run's length", 15,
        criticalPathView},
       {"efficiency",

@@ -18,6 +18,8 @@ inline constexpr const char *LockGroupings[] = {"object", "function", "file",
 inline constexpr const char *UtilisationNames[] = {"idle", "poor", "ok",
                                                    "ideal", "over"};
 
+struct AskedScenario;
+
 struct ViewRequest {
   /// The most rows to give.
   size_t Top = SIZE_MAX;
@@ -35,6 +37,8 @@ struct ViewRequest {
   /// utilisation, or 0 for all.
   std::vector<size_t> GroupBy;
   unsigned Utilisation = 0;
+  /// For `WhatIfView`.
+  const AskedScenario *WhatIf = nullptr;
 };
 
 /// Sets `Run` to what its results cover.
@@ -58,9 +62,12 @@ ViewBuilder iterationsView, summaryView, hotspotsView, callTreeView, mpiView,
     efficiencyView, sourceView, mixView, locksView, concurrencyView,
     placementView, cudaView, kokkosView, ioView, memoryView, countersView,
     stacksView;
+ViewBuilder delaysView;
 
 // For the views' own use.
 
+/// As the `locks` view has it; `Id` is in `Process::Objects`.
+std::string nameOfLock(const Trace &T, uint32_t Rank, uint32_t Id);
 Table hotspotsTable(const Trace &T, const Profile &P);
 
 inline double seconds(Time Nanoseconds) {

@@ -4,7 +4,6 @@
 #include <charconv>
 #include <cmath>
 #include <fmt/format.h>
-#include <numeric>
 
 namespace instr {
 
@@ -154,26 +153,6 @@ Words parseArguments(const Syntax &S, const Words &Given) {
   return Rest;
 }
 
-size_t editDistance(std::string_view A, std::string_view B) {
-  std::vector<size_t> Row(B.size() + 1);
-  std::iota(Row.begin(), Row.end(), 0);
-  for (const char C : A) {
-    size_t Diagonal = Row[0]++;
-    for (size_t J = 1; J <= B.size(); ++J) {
-      const size_t Replace = Diagonal + (tolower(C) != tolower(B[J - 1]));
-      Diagonal = Row[J];
-      Row[J] = std::min({Replace, Row[J] + 1, Row[J - 1] + 1});
-    }
-  }
-  return Row.back();
-}
-
-std::string nearest(std::string_view Typed, const Words &Known) {
-  return std::ranges::min(Known, {}, [&](const std::string &Word) {
-    return Word.starts_with(Typed) ? 0 : editDistance(Typed, Word);
-  });
-}
-
 size_t parseChoice(const std::string &Text, const Words &Choices) {
   const auto Found = std::ranges::find(Choices, Text);
   if (Found == Choices.end())
@@ -197,6 +176,22 @@ uint64_t parseSize(const std::string &Text) {
                                  {"gb", 0x1p30}, {"gib", 0x1p30}, {"t", 0x1p40},
                                  {"tb", 0x1p40}, {"tib", 0x1p40}};
   return parseQuantity(Text, Suffixes, "a size such as 500M or 2G");
+}
+
+uint64_t parseBandwidth(const std::string &Text) {
+  constexpr Suffix Suffixes[] = {
+      {"", 1},           {"b", 1},          {"k", 1e3},
+      {"kb", 1e3},       {"m", 1e6},        {"mb", 1e6},
+      {"g", 1e9},        {"gb", 1e9},       {"tb", 1e12},
+      {"kib", 0x1p10},   {"mib", 0x1p20},   {"gib", 0x1p30},
+      {"mbit", 1e6 / 8}, {"gbit", 1e9 / 8}, {"mbps", 1e6 / 8},
+      {"gbps", 1e9 / 8}};
+  std::string Bare = Text.substr(0, Text.rfind("/s"));
+  // A small b after a capital is bits.
+  if (Bare.ends_with("Gb") || Bare.ends_with("Mb"))
+    Bare += "it";
+  return parseQuantity(Bare, Suffixes,
+                       "a bandwidth such as 12GB/s or 100Gbit/s");
 }
 
 uint64_t parseTime(const std::string &Text) {

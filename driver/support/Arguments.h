@@ -3,6 +3,7 @@
 #define INSTR_DRIVER_SUPPORT_ARGUMENTS_H
 
 #include "analysis/base/Error.h"
+#include "analysis/base/Nearest.h"
 
 #include <functional>
 #include <map>
@@ -82,14 +83,13 @@ Words parseArguments(const Syntax &S, const Words &Given);
 void applyOption(const Option &O, std::string_view Spelling,
                  const std::string &Value);
 
-size_t editDistance(std::string_view A, std::string_view B);
-std::string nearest(std::string_view Typed, const Words &Known);
-
 /// The position of `Text` among `Choices`.
 size_t parseChoice(const std::string &Text, const Words &Choices);
 uint64_t parseCount(const std::string &Text);
 /// "500M" or "2GiB"; powers of 1024.
 uint64_t parseSize(const std::string &Text);
+/// "12GB/s" or "100Gbit/s", in powers of 1000; as bytes a second.
+uint64_t parseBandwidth(const std::string &Text);
 /// "1.5", in seconds, or "20ms"; as nanoseconds.
 uint64_t parseTime(const std::string &Text);
 /// "10", in milliseconds, or "0.5s"; as nanoseconds.

@@ -14,7 +14,7 @@ from pathlib import Path
 VIEWS = """summary hotspots calltree source locks concurrency waitstates critical-path
 efficiency mpi messages openmp tasks cuda counters stacks placement kokkos
 io memory""".split()
-SENTENCES = {"notes", "warning", "text", "command"}
+SENTENCES = {"notes", "warning", "text", "gain", "command"}
 # Of a longer dump, lines at equal steps are kept.
 MOST_LINES = 200
 

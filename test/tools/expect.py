@@ -1,4 +1,4 @@
-"""expect.py REPORT-ARGUMENTS... -- EXPRESSION...
+"""expect.py [--command COMMAND] REPORT-ARGUMENTS... -- EXPRESSION...
 
 Requires that each expression holds of a report's JSON. `row(key=value, ...)` is its one
 row with those values, in the table `table` if given, and `near(a, b)` allows 15%.
@@ -9,7 +9,8 @@ import subprocess
 import sys
 
 at = sys.argv.index("--")
-text = subprocess.check_output(["instr", "report", *sys.argv[1:at], "--format=json"])
+command = sys.argv[2:at] if sys.argv[1] == "--command" else ["report", *sys.argv[1:at]]
+text = subprocess.check_output(["instr", *command, "--format=json"])
 report = json.loads(text)
 
 

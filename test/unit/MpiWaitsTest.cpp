@@ -1,7 +1,6 @@
 // Each wait state between ranks, the critical path and the efficiency, exactly, on constructed traces.
 #include "analysis/store/DependencyGraph.h"
-#include "test/unit/TraceBuilder.h"
-#include "test/unit/ViewRows.h"
+#include "test/unit/MpiTrace.h"
 
 #include <gtest/gtest.h>
 #include <set>
@@ -9,105 +8,6 @@
 namespace instr {
 
 namespace {
-
-using Op = abi::CollectiveOp;
-using Step = abi::EpochStep;
-
-/// Three ranks, which are in `solve` throughout, and in `work` whenever they are not in MPI.
-struct MpiTrace : testing::Test {
-  using Is = abi::EventKind;
-  static constexpr uint64_t World = 1, Window = 2, FirstGroup = 3;
-  struct Rank {
-    ProcessBuilder &P;
-    ThreadBuilder &Main;
-    uint32_t Work;
-    Time Last = 0;
-
-    Rank &call(const char *Name, Time From, Time To, Is Kind = Is::Exit,
-               std::vector<uint64_t> Fields = {}) {
-      enter(Name, From);
-      if (Kind != Is::Exit)
-        Main.event(Kind == Is::Send || Kind == Is::Post ? From : To, Kind,
-                   std::move(Fields));
-      Main.exit(Last = To);
-      return *this;
-    }
-    ThreadBuilder &enter(std::string_view Name, Time When) {
-      const abi::Role Role = Name == "MPI_Init" || Name == "MPI_Finalize"
-                                 ? abi::Role::Environment
-                             : Name == "MPI_Comm_dup" ? abi::Role::Communicator
-                             : Name == "MPI_Barrier"  ? abi::Role::Barrier
-                                                      : abi::Role::PointToPoint;
-      return Main.call(Last, When, Work)
-          .enter(When, P.region(Name, abi::Paradigm::Mpi, Role));
-    }
-    Rank &send(Time From, Time To, uint64_t Peer, uint64_t Tag = 0) {
-      return call("MPI_Send", From, To, Is::Send, {World, Peer, Tag, 8});
-    }
-    Rank &receive(Time From, Time To, uint64_t Peer, uint64_t Tag = 0) {
-      return call("MPI_Recv", From, To, Is::Receive, {World, Peer, Tag, 8});
-    }
-    Rank &meet(Time From, Time To, Op Of, uint64_t RootPlusOne = 0,
-               uint64_t Request = 0) {
-      return call(
-          "MPI_Any", From, To, Is::Collective,
-          {static_cast<uint64_t>(Of), World, RootPlusOne, 0, 0, Request});
-    }
-    /// With the one rank `Peer`, if it is given.
-    Rank &epoch(Time From, Time To, Step Of, int Peer = -1) {
-      return call("MPI_Win_any", From, To, Is::Epoch,
-                  {Window, 0, static_cast<uint64_t>(Of),
-                   Peer < 0 ? 0 : FirstGroup + Peer});
-    }
-  };
-
-  MpiTrace() {
-    for (uint32_t Number = 0; Number < 3; ++Number) {
-      ProcessBuilder &P = B.process();
-      P.rank(Number, 3);
-      abi::CommDef Def;
-      Def.Id = Window;
-      Def.Shape = abi::CommKind::Window;
-      Def.Parent = World;
-      P.define(Def);
-      for (uint32_t Member = 0; Member < 3; ++Member)
-        P.define(abi::CommDef{static_cast<uint32_t>(FirstGroup + Member),
-                              abi::CommKind::Group,
-                              0,
-                              0,
-                              {&Member, 1},
-                              {},
-                              abi::CommOrigin::FromMembers,
-                              0,
-                              {},
-                              {}});
-      R.push_back({P, P.thread().enter(0, P.region("solve")),
-                   P.region("work" + std::to_string(Number))});
-    }
-  }
-  Trace finish(Time End = 1000) {
-    for (Rank &Each : R) {
-      Each.Main.call(Each.Last, End, Each.Work).exit(End);
-      Each.P.exit(End);
-    }
-    return B.write();
-  }
-  static Lines waitsOf(const Trace &T, const Selection &Only = {}) {
-    return rowsOf(T, "waitstates",
-                  {"kind", "function", "rank", "wait_s", "caused_by_rank",
-                   "caused_by_function"},
-                  Only);
-  }
-  Lines waits() { return waitsOf(finish()); }
-  void meetAll(Op Of, uint64_t RootPlusOne = 0) {
-    R[0].meet(100, 510, Of, RootPlusOne);
-    R[1].meet(500, 510, Of, RootPlusOne);
-    R[2].meet(300, 510, Of, RootPlusOne);
-  }
-
-  TraceBuilder B;
-  std::deque<Rank> R;
-};
 
 TEST_F(MpiTrace, LateSender) {
   R[1].receive(100, 420, 0);
@@ -283,11 +183,12 @@ TEST_F(MpiTrace, TimeThatNoWaitExplainsIsAFinding) {
   R[0].call("MPI_Send", 200 * Ms, 800 * Ms, Is::Send, {World, 1, 0, 600 << 20});
   R[1].call("MPI_Recv", 190 * Ms, 800 * Ms, Is::Receive,
             {World, 0, 0, 600 << 20});
+  R[2].call("MPI_Recv", 200 * Ms, 800 * Ms);
   const Trace T = finish(1000 * Ms);
   EXPECT_EQ(rowsOf(T, "summary", {"kind", "saving_s"}, {}, "findings"),
-            Lines{"mpi_transfer 400000000"});
+            Lines{"mpi_transfer 600000000"});
   const std::string Text = rowsOf(T, "summary", {"text"}, {}, "findings").at(0);
-  EXPECT_NE(Text.find("2 calls of 600 MiB move 0.98 GiB/s"), Text.npos) << Text;
+  EXPECT_NE(Text.find("3 calls of 400 MiB move 667 MiB/s"), Text.npos) << Text;
 }
 
 TEST_F(MpiTrace, ThreadsOfOneRankWaitEachForTheirOwn) {
@@ -504,14 +405,14 @@ TEST_F(MpiTrace, EfficiencyIsThatOfTheWindowBetweenInitAndFinalize) {
         .meet(300 + 200 * Number, 900, Op::Barrier)
         .call("MPI_Finalize", 900, 950);
   const Trace T = finish();
-  EXPECT_EQ(
-      rowsOf(T, "efficiency", {"metric", "value"}),
-      (Lines{"parallel 0.5", "load_balance 0.6667", "communication 0.75"}));
+  EXPECT_EQ(rowsOf(T, "efficiency", {"metric", "value"}),
+            (Lines{"parallel 0.5", "load_balance 0.6667", "communication 0.75",
+                   "serialisation 1", "transfer 0.75"}));
   Selection Only;
   Only.From = 200;
   Only.To = 400;
   EXPECT_EQ(rowsOf(T, "efficiency", {"value"}, Only),
-            (Lines{"0.8333", "0.8333", "1"}));
+            (Lines{"0.8333", "0.8333", "1", "1", "1"}));
 }
 
 TEST_F(MpiTrace, AFindingSaysWhoWaitsWhereAndWhy) {
@@ -520,10 +421,13 @@ TEST_F(MpiTrace, AFindingSaysWhoWaitsWhereAndWhy) {
   R[1].receive(100 * Ms, 400 * Ms, 0);
   R[2].receive(100 * Ms, 400 * Ms, 0).send(500 * Ms, 500 * Ms, 1);
   R[1].receive(490 * Ms, 500 * Ms, 2);
-  EXPECT_EQ(rowsOf(finish(1000 * Ms), "summary", {"text", "saving_s"}, {},
-                   "findings"),
-            Lines{"ranks 1-2 wait 300 ms (30% of the run) in MPI_Recv at "
-                  "a.c:7, because rank 0 is still in work0() 200000000"});
+  R[0].Work = R[0].P.region("later");
+  EXPECT_EQ(
+      rowsOf(finish(1000 * Ms), "summary", {"text", "saving_s", "gain"}, {},
+             "findings"),
+      Lines{"ranks 1-2 wait 300 ms (30% of the run) in MPI_Recv at "
+            "a.c:7, because rank 0 is still in work0() 200000000 Predicted "
+            "gain: 200 ms (20% of the run), if that work were shared evenly"});
 }
 
 TEST_F(MpiTrace, ABalancedRunHasNoFindings) {

@@ -1,7 +1,10 @@
 // Random schedules of MPI and OpenMP, whose waits and critical path a naive
-// reference works out from the formulas in docs/waits.md.
+// reference works out from the formulas in docs/waits.md; and whose predicted
+// lengths are those of the same schedules with changed work.
 #include "analysis/passes/CriticalPath.h"
+#include "analysis/passes/Delays.h"
 #include "analysis/passes/Diagnosis.h"
+#include "analysis/passes/prediction/Prediction.h"
 #include "test/unit/TraceBuilder.h"
 
 #include <fmt/format.h>
@@ -86,9 +89,11 @@ struct Reference {
 };
 
 /// Makes up a run step by step, into a trace and into the reference.
-class Schedule {
+class RandomRun {
 public:
-  explicit Schedule(unsigned Seed) : Random(Seed) {
+  /// The function `work0` takes `Slower` times as long.
+  explicit RandomRun(unsigned Seed, Time Slower = 1)
+      : Random(Seed), Slower(Slower) {
     const uint32_t Size = 2 + below(4);
     for (uint32_t Number = 0; Number < Size; ++Number) {
       ProcessBuilder &P = Builder.process();
@@ -145,7 +150,7 @@ private:
 
   Time work(Rank &Of, uint32_t Thread, Time From) {
     const std::string Name = fmt::format("work{}", below(4));
-    const Time To = From + someTime();
+    const Time To = From + someTime() * (Name == "work0" ? Slower : 1);
     Of.Threads[Thread]->call(From, To, Of.P.region(Name));
     Known.Works.push_back({Name, {Of.Number, Thread}, From, To});
     return To;
@@ -169,7 +174,7 @@ private:
         Asked{To.main(), To.Now};
     const Time Both = std::max(From.Now, To.Now);
     const bool IsEager = below(2);
-    enterMpi(From, "MPI_Send")
+    enterMpi(From, IsEager ? "MPI_Bsend" : "MPI_Ssend")
         .event(From.Now, Is::Send, {World, To.Number, Tag, 8});
     leaveMpi(From, (IsEager ? From.Now : Both) + littleTime(),
              WaitKind::LateReceiver, {Asked});
@@ -273,13 +278,14 @@ private:
   }
 
   std::mt19937 Random;
+  const Time Slower;
   std::deque<Rank> Ranks;
 };
 
 TEST(RandomSchedules, HaveTheWaitsAndThePathOfTheReference) {
   std::set<WaitKind> Seen;
   for (unsigned Seed = 0; Seed < 150; ++Seed) {
-    const Schedule Run(Seed);
+    const RandomRun Run(Seed);
     const Trace T = Run.Builder.write();
     Results Found(T, {});
 
@@ -304,6 +310,46 @@ TEST(RandomSchedules, HaveTheWaitsAndThePathOfTheReference) {
   }
   // Seven kinds between ranks, the OpenMP barrier, and idle threads.
   EXPECT_EQ(Seen.size(), 9U);
+}
+
+TEST(RandomSchedules, ArePredictedFromEachOther) {
+  const auto Predict = [](const RandomRun &From, double Scale) {
+    const Trace T = From.Builder.write();
+    Change Own{{}, Scale};
+    for (RegionRef Id{}; Id < T.Regions.size(); ++Id)
+      if (T.Regions[Id].Name == "work0")
+        Own.Of.Regions.insert(Id);
+    Results Found(T, {});
+    const Scenario Both[] = {{}, {{Own}}};
+    const std::vector<double> Savings = predictSavings(Found, Both);
+    EXPECT_EQ(Savings[0], 0);
+    return static_cast<double>(From.End.When) -
+           (Own.Of.Regions.empty() ? 0 : Savings[1]);
+  };
+  for (unsigned Seed = 0; Seed < 25; ++Seed) {
+    const RandomRun Fast(Seed), Slow(Seed, 4);
+    ASSERT_NEAR(Predict(Fast, 4), Slow.End.When, 1) << "seed " << Seed;
+    ASSERT_NEAR(Predict(Slow, 0.25), Fast.End.When, 1) << "seed " << Seed;
+  }
+}
+
+TEST(RandomSchedules, HaveDelayCostsThatAddUpToTheirWaits) {
+  for (unsigned Seed = 0; Seed < 25; ++Seed) {
+    const RandomRun Run(Seed);
+    const Trace T = Run.Builder.write();
+    Results Found(T, {});
+    double Waited = 0, Charged = 0;
+    for (const WaitGroup &G : Found.get<Diagnosis>().Groups)
+      Waited += static_cast<double>(G.Total);
+    const auto &All = Found.get<Delays>();
+    for (const DelayCost &Each : All.Costs) {
+      Charged += static_cast<double>(Each.Direct + Each.Indirect);
+      ASSERT_FALSE(Each.IsCircular) << "seed " << Seed;
+    }
+    ASSERT_EQ(All.Waited, Waited) << "seed " << Seed;
+    // Each cost is rounded.
+    ASSERT_NEAR(Charged, Waited, 100) << "seed " << Seed;
+  }
 }
 
 } // namespace

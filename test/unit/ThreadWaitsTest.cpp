@@ -1,47 +1,13 @@
 // Each wait state within a process, and the critical path through threads, tasks and streams, exactly.
 #include "analysis/store/DependencyGraph.h"
 #include "analysis/store/Profile.h"
-#include "test/unit/TraceBuilder.h"
-#include "test/unit/ViewRows.h"
+#include "test/unit/ThreadTrace.h"
 
 #include <gtest/gtest.h>
 
 namespace instr {
 
 namespace {
-
-struct ThreadTrace : testing::Test {
-  using Is = abi::EventKind;
-  using Role = abi::Role;
-  TraceBuilder B;
-  ProcessBuilder &P = B.process();
-  const uint32_t Solve = P.region("solve"), Light = P.region("light"),
-                 Heavy = P.region("heavy");
-  ThreadBuilder &Main = P.thread().enter(0, Solve);
-
-  uint32_t omp(Role Role) {
-    return P.region("__kmpc_any", abi::Paradigm::OpenMP, Role);
-  }
-  ThreadBuilder &fork(Time When) {
-    const uint32_t Parallel = omp(Role::Parallel);
-    Main.event(When, Is::Fork, {Parallel, 1, 2})
-        .event(When, Is::TeamBegin, {Parallel, 1, 0});
-    return P.thread().event(When, Is::TeamBegin, {Parallel, 1, 1});
-  }
-  Trace finish(Time End) {
-    Main.exit(End);
-    P.exit(End);
-    return B.write();
-  }
-  static Lines waitsOf(const Trace &T) {
-    return rowsOf(T, "waitstates",
-                  {"kind", "function", "wait_s", "caused_by_thread",
-                   "caused_by_function"});
-  }
-  static Lines pathOf(const Trace &T) {
-    return rowsOf(T, "critical-path", {"name", "time_s"});
-  }
-};
 
 TEST_F(ThreadTrace, ABarrierWaitsForTheLastMember) {
   fork(0).call(0, 700, Heavy).event(700, Is::TeamEnd);
@@ -239,11 +205,13 @@ TEST_F(ThreadTrace, AHybridRunSplitsItsEfficiency) {
       400, 800,
       Other.region("MPI_Wait", abi::Paradigm::Mpi, Role::PointToPoint));
   Other.exit(800);
-  EXPECT_EQ(rowsOf(finish(800), "efficiency", {"metric", "value"}),
-            (Lines{"parallel 0.6667", "load_balance 0.6667", "communication 1",
-                   "mpi_parallel 0.75", "mpi_load_balance 0.75",
-                   "mpi_communication 1", "openmp_parallel 0.8889",
-                   "openmp_load_balance 0.8889", "openmp_communication 1"}));
+  EXPECT_EQ(
+      rowsOf(finish(800), "efficiency", {"metric", "value"}),
+      (Lines{"parallel 0.6667", "load_balance 0.6667", "communication 1",
+             "serialisation 1", "transfer 1", "mpi_parallel 0.75",
+             "mpi_load_balance 0.75", "mpi_communication 1",
+             "mpi_serialisation 1", "mpi_transfer 1", "openmp_parallel 0.8889",
+             "openmp_load_balance 0.8889", "openmp_communication 1"}));
 }
 
 } // namespace

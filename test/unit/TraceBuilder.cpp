@@ -93,11 +93,12 @@ TraceBuilder::~TraceBuilder() {
   fs::remove_all(Folder, Ignored);
 }
 
-ProcessBuilder &TraceBuilder::process() {
+ProcessBuilder &TraceBuilder::process(Time Start) {
   ProcessBuilder &P = Processes.emplace_back();
   abi::ProcessDef Def;
   Def.Pid = P.Pid = 100 * Processes.size();
   Def.Host = Def.BootId = "host";
+  Def.Start = {Start, Start};
   P.define(Def);
   return P;
 }

@@ -75,7 +75,7 @@ public:
   TraceBuilder &operator=(const TraceBuilder &) = delete;
   ~TraceBuilder();
 
-  ProcessBuilder &process();
+  ProcessBuilder &process(Time Start = 0);
   /// Writes the files, with windows so small that most streams have chunks.
   Trace write() const;
 

@@ -79,6 +79,8 @@ bool MessageCollector::describe(const MpiOperation &Of,
   if (!Kind)
     return false;
   Part.Kind = *Kind;
+  if (Of.Kind == EventKind::Collective)
+    Part.Bytes = std::max(Of.Collective.Sent, Of.Collective.Received);
   Part.IsNonblocking = Of.Request != 0;
   Part.HoldsAll =
       Of.Kind == EventKind::Collective && holdsAllMembers(Of.Collective);

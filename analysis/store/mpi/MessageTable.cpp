@@ -33,6 +33,15 @@ WaitKind kindOfStuckCollective(abi::Role Of) {
 
 } // namespace
 
+void sortAsInCommunicator(const Trace &T, std::span<CollectivePart> Parts) {
+  std::unordered_map<uint32_t, size_t> Places;
+  for (const uint32_t Rank : T.Comms[Parts[0].Of.Comm].Members)
+    Places.try_emplace(Rank, Places.size());
+  std::ranges::sort(Parts, {}, [&](const OperationPart &Each) {
+    return Places[Each.Of.From];
+  });
+}
+
 Results::Finisher MessageTable::plan(Results &Found, MessageTable &Into) {
   Found.gather<MessageCollector>(
       Into.Run, Covers::AllRanks, [&Into](const Process &P, MessageTable &Own) {
@@ -71,14 +80,8 @@ void MessageTable::forEachCollectiveEdge(const Trace &T,
   };
   forEachCollective([&](std::span<CollectivePart> Parts) {
     const WaitKind Kind = Parts[0].Kind;
-    if (Kind == WaitKind::EarlyScan) {
-      std::unordered_map<uint32_t, size_t> Places;
-      for (const uint32_t Rank : T.Comms[Parts[0].Of.Comm].Members)
-        Places.try_emplace(Rank, Places.size());
-      std::ranges::sort(Parts, {}, [&](const OperationPart &Each) {
-        return Places[Each.Of.From];
-      });
-    }
+    if (Kind == WaitKind::EarlyScan)
+      sortAsInCommunicator(T, Parts);
     std::map<Time, const OperationPart *> Returns;
     for (const OperationPart &Each : Parts)
       if (Each.IsNonblocking && Each.In.Thread != None)

@@ -65,6 +65,9 @@ struct CollectivePart : OperationPart {
   }
 };
 
+/// Puts one instance's parts in the order of their ranks in its communicator.
+void sortAsInCommunicator(const Trace &T, std::span<CollectivePart> Parts);
+
 /// A call that the trace ends in has no record of its operation, but says what
 /// it waits for.
 struct StuckCall {
@@ -95,6 +98,9 @@ struct MessageTable {
       const std::function<void(std::span<CollectivePart>)> &Visit) const;
   template <class Visitor>
   void forEachEdge(const Trace &T, Visitor &&Visit) const;
+  using EdgeVisitor = std::function<void(const Dependency &)>;
+  /// Only those of `Stuck`.
+  void forEachStuckEdge(const Trace &T, const EdgeVisitor &Visit) const;
 
 private:
   /// `Own` on the rank `Rank` needs `Cause` to have started.
@@ -128,9 +134,7 @@ private:
     Edge.Cause = {PeerRank, Peer.In.Thread};
     Visit(Edge);
   }
-  using EdgeVisitor = std::function<void(const Dependency &)>;
   void forEachCollectiveEdge(const Trace &T, const EdgeVisitor &Visit) const;
-  void forEachStuckEdge(const Trace &T, const EdgeVisitor &Visit) const;
 };
 
 template <class Visitor>

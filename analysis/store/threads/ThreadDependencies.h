@@ -21,6 +21,7 @@ public:
             Time Now) override;
   void dependence(const ThreadState &S, const Task &Earlier, const Task &Later,
                   Time Now) override;
+  void groupEnd(const ThreadState &S, const TaskScope &Of, Time Now) override;
   void teamBegin(const ThreadState &S, const Team &Of, Time Now) override;
   void endThread(const ThreadState &S, Time Now) override;
   void endProcess(const std::vector<const ThreadState *> &Alive,
@@ -37,12 +38,25 @@ private:
   };
   struct TeamState;
   struct TaskState;
+  struct TaskEnds;
 
   /// The thread has been in the call `Path` since its stack last changed.
   void addWait(WaitKind Kind, const ThreadState &S, uint32_t Path, Act By,
-               Time Now, Time Since = UINT64_MAX);
+               Time Now, Time Since = UINT64_MAX, uint32_t Object = None);
   /// What the thread does `Now` must come after `By`.
-  void addOrder(WaitKind Kind, const ThreadState &S, Act By, Time Now);
+  void addOrder(WaitKind Kind, const ThreadState &S, Act By, Time Now,
+                uint32_t Object = None);
+  /// The same for a task. If `In` is a construct that waits, the thread has
+  /// been idle there, and could have gone on sooner.
+  void addAwaited(const ThreadState &S, const Frame &In, Act By, Time Now,
+                  WaitKind Kind = WaitKind::TaskDependence);
+  void leaveTaskwait(const ThreadState &S, const Frame &In, Time Now);
+  /// The thread arrives at a barrier of the team, or makes or ends a task.
+  void actInTeam(const ThreadState &S, const Team &In, Time Now);
+  void openBarrier(const std::vector<Act> &All);
+  void leaveBarrier(const ThreadState &S, uint32_t Path);
+  void leaveTeamBarrier(const ThreadState &S, const Frame &In);
+  void addObjectWait(const ThreadState &S, const Frame &In, Time Now);
   /// `In` is a construct in which the thread waits for its team.
   void addTeamWait(const ThreadState &S, const Frame &In, Time Now,
                    bool Leaves);
@@ -61,10 +75,21 @@ private:
   /// By address: the last thread to wake its waiters or to arrive at it; and
   /// the last to release an OpenMP lock.
   std::unordered_map<uint64_t, Act> Woken, Released;
+  /// By address: the threads at a pthread barrier; and the last object there.
+  std::unordered_map<uint64_t, std::vector<Act>> AtBarrier;
+  std::unordered_map<uint64_t, uint32_t> ObjectAt;
+  /// By thread: its last `actInTeam`; and the barrier that has opened for it,
+  /// whose `Members` are 0 if there is none.
+  std::vector<Time> LastActs;
+  std::vector<BarrierPart> Opened;
+  uint64_t BarrierCount = 0;
+  std::vector<Act> Arrivals;
   /// By the serial number of the thread that is yet to start.
   std::unordered_map<uint64_t, Act> Created;
   /// By thread.
   std::map<uint32_t, Time> Ends;
+  /// The program's threads that have ended, and that none has joined.
+  std::set<uint32_t> Unjoined;
   /// The devices' work, by its end.
   std::vector<Act> Finishes;
 };

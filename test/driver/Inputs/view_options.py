@@ -14,7 +14,7 @@ help_text = instr("report", "--help").stdout
 views = re.findall(r"^  (\S+)", help_text.split("Views:")[1].split("Options:")[0], re.M)
 ALL, PROFILES = set(views), {"summary", "hotspots", "calltree"}
 STREAMS = {"perfetto", "folded", "sqlite", "dump"}
-UNSUMMED = {"source", "concurrency", "placement", "critical-path", "efficiency", "iterations", "stacks"}
+UNSUMMED = {"source", "delays", "concurrency", "placement", "critical-path", "efficiency", "iterations", "stacks"}
 # By option: its value, and the views and other outputs that take it.
 OPTIONS = {
     "rank": ("0", ALL | STREAMS | {"html", "otf2"}),

@@ -1,0 +1,384 @@
+#include "analysis/views/WhatIf.h"
+
+#include "analysis/base/AnalysisRanks.h"
+#include "analysis/base/Error.h"
+#include "analysis/model/Names.h"
+#include "analysis/passes/WaitStates.h"
+#include "analysis/passes/WorkLog.h"
+#include "analysis/passes/prediction/Prediction.h"
+#include "analysis/views/NameMatch.h"
+
+#include <fmt/format.h>
+
+namespace instr {
+
+namespace {
+
+/// What the run has that a scenario can change, on the selected ranks.
+class Changeable {
+public:
+  explicit Changeable(Results &Found)
+      : Regions(Found.T.Regions.size()), T(Found.T), Only(Found.Kept),
+        Graph(Found.get<DependencyGraph>()) {
+    for (const Process &P : T.Processes)
+      addTimes(Graph.Ranks[P.Rank], Found.get<WorkLog>().Ranks[P.Rank],
+               Only.Ranks.contains(P.Rank));
+    std::map<std::pair<uint32_t, uint32_t>, std::map<uint32_t, Time>> ByPath;
+    Found.get<WaitStates>().Waits.forEach([&](const Dependency &W) {
+      if (W.Kind == WaitKind::LockContention &&
+          Only.Ranks.contains(W.Where.Rank))
+        ByPath[{W.Where.Rank, W.Object}][W.Path] +=
+            Only.clip(W.Ready) - Only.clip(W.Begin);
+    });
+    for (const auto &[Id, Paths] : ByPath) {
+      Lock &Own =
+          Locks[Id.second ? nameOfLock(T, Id.first, Id.second) : "ordered"];
+      Own.Ids.insert(Id);
+      for (const auto &[Path, Spent] : Paths) {
+        Own.Waited += Spent;
+        for (const SiteRef Each : Graph.Ranks[Id.first].sitesOn(Path))
+          Own.WaitedIn.insert(T.Sites[Each].Region);
+      }
+    }
+  }
+
+  struct RegionTime {
+    /// On any rank, selected or not: it has some time, or its callees have.
+    bool HasRun = false;
+    /// Its work without its callees and with them; and the most of the first
+    /// that one thread has.
+    Time Own = 0, Total = 0, MostOwn = 0;
+  };
+  PerRegion<RegionTime> Regions;
+  struct Lock {
+    std::set<std::pair<uint32_t, uint32_t>> Ids;
+    std::set<RegionRef> WaitedIn;
+    Time Waited = 0;
+  };
+  /// By name.
+  std::map<std::string, Lock> Locks;
+
+private:
+  void addTimes(const RankGraph &Of, const RankWork &Work, bool IsSelected) {
+    for (const LocationWork &Thread : Work.Locations) {
+      std::map<RegionRef, Time> Own;
+      for (const auto &[Path, Spent] : Thread.Totals) {
+        if (!Path || Path == Work.resting())
+          continue;
+        const Region &Leaf = T.regionOf(Of.Paths[Path].Site);
+        const bool IsWork =
+            IsSelected &&
+            (categoryOf(Leaf) == Category::Compute ||
+             categoryOf(Leaf) == Category::Io ||
+             Leaf.Role == abi::Role::Sleep || Leaf.Role == abi::Role::Kernel);
+        RegionRef Owner = NoRegion;
+        std::set<RegionRef> OnPath;
+        for (const SiteRef Each : Of.sitesOn(Path)) {
+          OnPath.insert(T.Sites[Each].Region);
+          Owner = ownsItsTime(T, T.Sites[Each]) ? T.Sites[Each].Region : Owner;
+        }
+        for (const RegionRef Each : OnPath) {
+          Regions[Each].HasRun = true;
+          Regions[Each].Total += IsWork ? Spent : 0;
+        }
+        if (IsWork && Owner != NoRegion &&
+            T.Regions[Owner].Paradigm != abi::Paradigm::Mpi)
+          Own[Owner] += Spent;
+      }
+      for (const auto &[Id, Spent] : Own) {
+        Regions[Id].Own += Spent;
+        Regions[Id].MostOwn = std::max(Regions[Id].MostOwn, Spent);
+      }
+    }
+  }
+
+  const Trace &T;
+  const Selection &Only;
+  const DependencyGraph &Graph;
+};
+
+/// A scenario, in words and as options.
+struct NamedScenario {
+  Scenario Is;
+  std::vector<std::string> Phrases, Options;
+};
+
+class ScenarioMaker {
+public:
+  explicit ScenarioMaker(Results &Found)
+      : Has(Found), T(Found.T), Only(Found.Asked), HasRun(T.Regions.size()) {
+    for (RegionRef Id{}; Id < T.Regions.size(); ++Id)
+      HasRun[Id] = Has.Regions[Id].HasRun;
+  }
+
+  NamedScenario resolve(const AskedScenario &Asked) const {
+    NamedScenario Out;
+    for (const AskedScenario::Named &Each : Asked.Speedups)
+      addSpeedup(Out, oneRegionCalled(T, Each.Name, HasRun), Each.Ranks,
+                 Each.Factor);
+    for (const AskedScenario::Named &Each : Asked.Balances)
+      addBalance(Out, oneRegionCalled(T, Each.Name, HasRun), Each.Ranks);
+    if (Asked.Over)
+      addNetwork(Out, *Asked.Over);
+    for (const std::string &Name : Asked.Locks)
+      for (const std::string &Each : locksCalled(Name))
+        addLock(Out, Each);
+    return Out;
+  }
+
+  std::vector<NamedScenario> suggest() const {
+    constexpr size_t MostFunctions = 12, MostLocks = 4;
+    constexpr double Factor = 2;
+    std::map<RegionRef, Time> Hot;
+    // A function whose callees do nearly all its work is not the one to name.
+    for (RegionRef Id{}; Id < T.Regions.size(); ++Id)
+      if (const auto &Of = Has.Regions[Id]; Of.Own > Of.Total / 4)
+        Hot[Id] = Of.MostOwn;
+    const bool IsParallel =
+        T.Processes.size() > 1 ||
+        std::ranges::any_of(
+            T.Processes, [](const Process &P) { return P.Threads.size() > 1; });
+    std::vector<NamedScenario> All;
+    size_t Count = 0;
+    for (const auto &[Id, Spent] : heaviestFirst(Hot, std::identity()))
+      if (Count++ < MostFunctions) {
+        addSpeedup(All.emplace_back(), Id, {}, Factor);
+        if (IsParallel)
+          addBalance(All.emplace_back(), Id, {});
+      }
+    if (T.MpiRanks > 1 && Only.Ranks.Ranges.empty())
+      addNetwork(All.emplace_back(), {});
+    Count = 0;
+    for (const auto &[Name, Of] :
+         heaviestFirst(Has.Locks, &Changeable::Lock::Waited))
+      if (Count++ < MostLocks)
+        addLock(All.emplace_back(), Name);
+    return All;
+  }
+
+private:
+  /// Returns its name, and how its ranks read.
+  std::pair<std::string, std::string> addChange(NamedScenario &To, RegionRef Id,
+                                                const NumberSet &Ranks) const {
+    Selection Chosen;
+    Chosen.Ranks = Ranks;
+    Chosen.checkAgainst(T);
+    Code &New = To.Is.Changes.emplace_back().Of;
+    New.Regions = regionsLike(T, Id);
+    New.Ranks = Ranks.Ranges.empty() ? Only.Ranks : Ranks;
+    return {uniqueName(T, Id, HasRun), New.Ranks.text()};
+  }
+  static std::string onRanks(const std::string &Ranks) {
+    return Ranks.empty()
+               ? ""
+               : fmt::format(" on rank{} {}",
+                             Ranks.find_first_of(",-") == Ranks.npos ? "" : "s",
+                             Ranks);
+  }
+
+  void addSpeedup(NamedScenario &To, RegionRef Id, const NumberSet &Ranks,
+                  double Factor) const {
+    const auto [Name, On] = addChange(To, Id, Ranks);
+    To.Is.Changes.back().Scale = 1 / Factor;
+    To.Is.Changes.back().Of.Only = Code::Part::WorkWithOpenMP;
+    To.Phrases.push_back(fmt::format("{} {:g}x as fast{}",
+                                     shortenName(Name, NameWidth), Factor,
+                                     onRanks(On)));
+    To.Options.insert(To.Options.end(),
+                      {"--speedup", fmt::format("{}={:g}{}{}", Name, Factor,
+                                                On.empty() ? "" : "@", On)});
+  }
+
+  void addBalance(NamedScenario &To, RegionRef Id,
+                  const NumberSet &Ranks) const {
+    const auto [Name, On] = addChange(To, Id, Ranks);
+    To.Is.Changes.back().BalancesRanks = T.Processes.size() > 1;
+    To.Is.Changes.back().BalancesThreads = true;
+    To.Phrases.push_back(fmt::format(
+        "{} balanced{}", shortenName(Name, NameWidth), onRanks(On)));
+    To.Options.insert(To.Options.end(), {"--balance", Name});
+    if (!On.empty())
+      To.Options.insert(To.Options.end(), {"--rank", On});
+  }
+
+  void addNetwork(NamedScenario &To, const Network &Over) const {
+    if (!T.MpiRanks)
+      throw Error("the run has no MPI, so --network has nothing to change");
+    To.Is.Over = Over;
+    const bool IsIdeal = !Over.Latency && !Over.Bandwidth;
+    To.Phrases.push_back(IsIdeal
+                             ? "an ideal network"
+                             : fmt::format("a network of {} and {}/s",
+                                           formatSeconds(seconds(Over.Latency)),
+                                           formatBytes(Over.Bandwidth)));
+    To.Options.insert(
+        To.Options.end(),
+        {"--network",
+         IsIdeal ? "ideal"
+                 : fmt::format("{}ns,{}", Over.Latency, Over.Bandwidth)});
+  }
+
+  void addLock(NamedScenario &To, const std::string &Name) const {
+    const auto &Ids = Has.Locks.at(Name).Ids;
+    To.Is.FreeLocks.insert(Ids.begin(), Ids.end());
+    To.Phrases.push_back(Name + " uncontended");
+    To.Options.insert(To.Options.end(), {"--uncontended", Name});
+  }
+
+  /// The lock of that name; or else all that are waited for in that function.
+  std::vector<std::string> locksCalled(std::string Name) const {
+    Name.erase(Name.find_last_not_of(' ') + 1);
+    Name.erase(0, Name.find_first_not_of(' '));
+    if (Has.Locks.empty())
+      throw Error("no thread has waited for a lock, so --uncontended has "
+                  "nothing to change");
+    if (Has.Locks.contains(Name))
+      return {Name};
+    const PerRegion<bool> Named = regionsCalled(T, Name);
+    std::vector<std::string> Known, Chosen;
+    for (const auto &[Each, Of] : Has.Locks) {
+      Known.push_back(Each);
+      if (Each == "critical(" + Name + ")" ||
+          std::ranges::any_of(Of.WaitedIn,
+                              [&](RegionRef Id) { return Named[Id]; }))
+        Chosen.push_back(Each);
+    }
+    if (Chosen.empty())
+      throw Error("no thread has waited for a lock '{}', or for one in a "
+                  "function of that name; the nearest locks are {}",
+                  Name, listNearest(Name, Known));
+    return Chosen;
+  }
+
+  static constexpr size_t NameWidth = 60;
+  const Changeable Has;
+  const Trace &T;
+  const Selection &Only;
+  PerRegion<bool> HasRun;
+};
+
+struct Outcomes {
+  static constexpr const char *CacheName = "whatif";
+  /// Of the changes that `ScenarioMaker` suggests.
+  static Results::Finisher plan(Results &Found, Outcomes &Into);
+
+  struct Outcome {
+    std::string Scenario, Options;
+    /// In seconds.
+    double Saving;
+  };
+  std::vector<Outcome> Rows;
+  /// That of a replay which changes nothing.
+  double Error = 0;
+  Coverage Run;
+};
+
+/// Null asks for suggestions.
+void predictOutcomes(Results &Found, const AskedScenario *Asked,
+                     Outcomes &Into) {
+  Into.Run = Found.get<DependencyGraph>().Run;
+  if (!AnalysisRanks::isRoot() || !Into.Run.unrecordedApis(Found.T).empty())
+    return;
+  const ScenarioMaker Maker(Found);
+  const std::vector<NamedScenario> All =
+      Asked ? std::vector{Maker.resolve(*Asked)} : Maker.suggest();
+  std::vector<Scenario> Scenarios{{}};
+  for (const NamedScenario &Each : All)
+    Scenarios.push_back(Each.Is);
+  const std::vector<double> Savings = predictSavings(Found, Scenarios);
+  Into.Error = Savings[0] / 1e9;
+  // Less is within the noise of any run.
+  const double Least = static_cast<double>(Into.Run.End) / 1000;
+  for (size_t I = 0; I < All.size(); ++I)
+    if (Asked || Savings[I + 1] > Least)
+      Into.Rows.push_back({fmt::format("{}", fmt::join(All[I].Phrases, ", ")),
+                           quoteForShell(All[I].Options),
+                           Savings[I + 1] / 1e9});
+  std::ranges::sort(Into.Rows, [](const auto &A, const auto &B) {
+    return std::tie(B.Saving, A.Scenario) < std::tie(A.Saving, B.Scenario);
+  });
+}
+
+Results::Finisher Outcomes::plan(Results &Found, Outcomes &Into) {
+  wantPrediction(Found);
+  return [&] { predictOutcomes(Found, nullptr, Into); };
+}
+
+void noteAssumptions(Report &R, const Results &Found,
+                     const AskedScenario *Asked) {
+  const Trace &T = Found.T;
+  const auto Has = [&](abi::Role Role) {
+    return std::ranges::count(T.Regions, Role, &Region::Role);
+  };
+  std::vector<std::string> Kept;
+  if (T.MpiRanks)
+    Kept.emplace_back("which message each wildcard receive matches");
+  if (Has(abi::Role::Task) || Has(abi::Role::Loop))
+    Kept.emplace_back("the schedule of tasks and loop chunks");
+  if (Has(abi::Role::LockWait))
+    Kept.emplace_back("the order in which locks are taken");
+  Kept.emplace_back("the speed of all other code");
+  R.Notes.push_back(
+      fmt::format("Assumed to stay as recorded: {}.", fmt::join(Kept, "; ")));
+  if (!T.Points.empty())
+    R.Notes.emplace_back(
+        "A function that is not recorded is taken to have, in "
+        "every call of its caller, the share that its samples have.");
+  if (Asked && Asked->Over)
+    R.Notes.emplace_back(
+        "On that network, MPI takes no time of its own, and moves data outside "
+        "its calls too. Only a rank's own sends share its bandwidth.");
+  if (Found.Kept.From != Found.Asked.From || Found.Kept.To != Found.Asked.To)
+    R.Notes.emplace_back(
+        "Only the time whose events are kept is replayed. What "
+        "was folded into totals is left out, with its gain.");
+}
+
+Report whatIfReport(Results &Found, const ViewRequest &Request, Coverage &Run) {
+  const AskedScenario *Asked = Request.WhatIf;
+  Outcomes Own;
+  if (Asked) {
+    wantPrediction(Found);
+    predictOutcomes(Found, Asked, Own);
+  }
+  const Outcomes &Of = Asked ? Own : Found.get<Outcomes>();
+  Run = Of.Run;
+  const double Measured = seconds(Run.End);
+  Table Out{"rows",
+            Asked ? "Prediction" : "Changes, by their predicted gain",
+            {{"scenario", "what if", Unit::Name},
+             {"measured_s", "", Unit::Seconds},
+             {"predicted_s", "run time", Unit::Seconds},
+             {"saving_s", "", Unit::Seconds},
+             {"", Asked ? "change" : "", Unit::Change},
+             {"", Asked ? "" : "saves", Unit::Seconds},
+             {"share", Asked ? "" : "of the run", Unit::Share},
+             {"", "", Unit::Bar, 2},
+             {"speedup", "speed-up", Unit::Ratio, 1},
+             {"options", ""}},
+            {}};
+  for (const auto &[Scenario, Options, Saving] : Of.Rows) {
+    const double Predicted = Measured - Saving,
+                 Share = Measured > 0 ? Saving / Measured : 0;
+    Out.Rows.push_back(
+        {{Scenario, Measured, Predicted, Saving, -Saving, Saving, Share,
+          std::max(Share, 0.0),
+          Predicted > 0 ? Cell(Measured / Predicted) : Cell(), Options}});
+  }
+  Report R;
+  R.Facts = {{{"measured_s", "Measured", Unit::Seconds}, Measured},
+             {{"replayed_s", "", Unit::Seconds}, Measured - Of.Error}};
+  if (!Asked && !Of.Rows.empty())
+    R.Hint = "Try your own, such as: instr whatif " + Of.Rows[0].Options;
+  else if (Of.Rows.empty() && Run.unrecordedApis(Found.T).empty())
+    R.Notes.emplace_back("No single change would shorten the run.");
+  keepTop(R, R.Tables.emplace_back(std::move(Out)), Request.Top);
+  noteAssumptions(R, Found, Asked);
+  return R;
+}
+
+} // namespace
+
+const View WhatIfView{"whatif", "", 15, whatIfReport};
+
+} // namespace instr
