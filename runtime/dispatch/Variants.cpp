@@ -28,8 +28,9 @@ uint64_t launchOf(const Site &S) {
 }
 
 bool mayBeInTemplate(const Site &S) {
+  // Nothing that is loaded tells C++ from C.
   if (!S.Descriptor)
-    return S.Owner && S.Owner->mentions("__gxx_personality_v0");
+    return true;
   const std::string_view File = S.Descriptor->File.get();
   return std::string_view(S.Descriptor->Caller.get()).starts_with("_Z") ||
          File.find(".h", File.rfind('/') + 1) != File.npos;

@@ -60,7 +60,7 @@ constinit struct HeapState {
   uint32_t SiteCount, DefinedCount;
   uint64_t WrittenPeak, NextWriting;
 } Heap{};
-SampledBlock Blocks[MostBlocks];
+SampledBlock SampledBlocks[MostBlocks];
 AddressMap<HeapSite> SitesByStack;
 
 constinit thread_local struct {
@@ -194,8 +194,9 @@ void changeLive(HeapSite &Site, uint64_t Change) {
 void removeBlock(const void *Address) {
   constexpr auto Relaxed = std::memory_order_relaxed;
   for (std::atomic<uint32_t> *Link = &chainOf(Address);
-       const uint32_t Index = Link->load(Relaxed); Link = &Blocks[Index].Next)
-    if (SampledBlock &Block = Blocks[Index]; Block.Address == Address) {
+       const uint32_t Index = Link->load(Relaxed);
+       Link = &SampledBlocks[Index].Next)
+    if (SampledBlock &Block = SampledBlocks[Index]; Block.Address == Address) {
       Link->store(Block.Next, Relaxed);
       Block.Next.store(std::exchange(Heap.FreeBlock, Index), Relaxed);
       --Heap.LiveBlocks;
@@ -210,7 +211,7 @@ void addBlock(const void *Address, HeapSite &Site, uint64_t Weight) {
   if (!Heap.FreeBlock && Heap.UsedBlocks + 1 == MostBlocks)
     return;
   const uint32_t Index = Heap.FreeBlock ? Heap.FreeBlock : ++Heap.UsedBlocks;
-  SampledBlock &New = Blocks[Index];
+  SampledBlock &New = SampledBlocks[Index];
   Heap.FreeBlock = Heap.FreeBlock ? New.Next.load(Relaxed) : 0;
   New.Address.store(Address, Relaxed);
   New.Next.store(chainOf(Address), Relaxed);
@@ -225,8 +226,9 @@ void addBlock(const void *Address, HeapSite &Site, uint64_t Weight) {
 /// all take the lock.
 bool isSurelyAbsent(const void *Address) {
   const uint64_t Before = Heap.Changes;
-  for (uint32_t Index = chainOf(Address); Index; Index = Blocks[Index].Next)
-    if (Blocks[Index].Address == Address || Heap.Changes != Before)
+  for (uint32_t Index = chainOf(Address); Index;
+       Index = SampledBlocks[Index].Next)
+    if (SampledBlocks[Index].Address == Address || Heap.Changes != Before)
       return false;
   return Before % 2 == 0 && Heap.Changes == Before;
 }
@@ -235,7 +237,7 @@ bool isSurelyAbsent(const void *Address) {
 void forgetHeapInChild() {
   const Critical Guard;
   for (uint32_t Index = 1; Index <= Heap.UsedBlocks; ++Index)
-    chainOf(Blocks[Index].Address) = 0;
+    chainOf(SampledBlocks[Index].Address) = 0;
   SitesByStack.eraseIf([](const HeapSite &) { return true; });
   new (&Heap) HeapState{};
   for (auto &Each : Sampler.Recent)

@@ -1,7 +1,7 @@
 // MPI-IO's calls on the file are counted once, and its time is in one category.
 // REQUIRES: openmpi, strace
 // RUN: instr-mpicc -O1 -g %s -o program && %same_as_strace trace -- mpirun -np 2 ./program
-// RUN: %expect io trace -- "row(function='together', operation='write')['bytes'] == 8000000" \
+// RUN: %expect io trace -- "row(file='%t/data', operation='write')['bytes'] == 8000000" \
 // RUN:   "len(ranks) == 2" "{r['function'] for r in rows} == {'together'}"
 // RUN: %expect summary trace -- "near(sum(r['share'] for r in rows), 1, 1e-6)" "row(category='io')['time_s'] > 0"
 // RUN: instr export --format otf2 -o out trace && %otf2 out/traces.otf2

@@ -5,6 +5,7 @@
 // CHECK-NEXT: main > MPI_Allreduce > add: {{[1-9]}}
 // CHECK-NOT:  {{MPI_.* > MPI_}}
 // CHECK:      main > MPI_File_write_all: 2
+// CHECK-NEXT: main > MPI_File_write_all > pwrite:
 // CHECK-NEXT: main > MPI_Finalize: 2
 // CHECK-NEXT: main > MPI_Finalize > farewell: 2
 // CHECK-NEXT: main > MPI_Finalize > farewell > MPI_Barrier: 2
