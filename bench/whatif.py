@@ -75,15 +75,14 @@ def check_planted(bench: Bench) -> None:
         # A hybrid program has more threads than a small machine has cores.
         bench.environment["OMP_WAIT_POLICY"] = "passive" if ranks else "active"
         job = [*launcher(ranks), "./changes", program]
-        rounds = [
-            (
-                record(bench, "before", *job),
-                record(bench, "after", *job, *change.split()),
-                *predict(bench, *scenario.split()),
-            )
-            for _ in range(PLANTED_ROUNDS)
-        ]
-        before, after, predicted, _ = map(statistics.median, zip(*rounds))
+        rounds = []
+        for _ in range(PLANTED_ROUNDS):
+            before = record(bench, "before", *job)
+            after = record(bench, "after", *job, *change.split())
+            rounds.append([before, after, *predict(bench, *scenario.split())])
+        before, after, predicted = (
+            statistics.median(each[at] for each in rounds) for at in range(3)
+        )
         error = predicted / after - 1
         conclude(
             f"{program} {scenario}",
@@ -112,8 +111,9 @@ def check_real(
     promised = statistics.median(predicted)
     conclude(
         title,
-        f"{statistics.median(times):.2f} s gains {gain:.2f} s ({low:.2f} to {high:.2f}),"
-        f" predicted {promised:.2f} s, {promised / gain - 1:+.1%}",
+        f"{statistics.median(times):.2f} s gains {gain:.2f} s"
+        f" ({low:.2f} to {high:.2f}), predicted {promised:.2f} s,"
+        f" {promised / gain - 1:+.1%}",
         abs(promised - gain) <= max(0.1 * gain, (high - low) / 2),
         max(errors),
     )
@@ -126,18 +126,20 @@ def check_lulesh(bench: Bench) -> None:
     if not sources:
         print("LULESH unsupported: its sources are no --input")
         return
+    function, main = "EvalEOSForElems", bench.work / "lulesh.cc"
+    kept = f"__attribute__((noinline)) void {function}"
+    main.write_text(main.read_text().replace(f"void {function}", kept))
     flags = "-O2", "-g", "-fopenmp", "-DUSE_MPI=0", "-w"
     bench.run("instr-c++", *flags, *sources, "-o", "lulesh")
-    function = "EvalEOSForElems"
 
     def time_in_function(trace: str) -> float:
-        report = ask(bench, "report", "calltree", trace, "--inlined", "--thread=0")
+        report = ask(bench, "report", "calltree", trace, "--thread=0")
         rows = [row for row in report["rows"] if row["name"].startswith(function)]
         return float(sum(row["total_s"] for row in rows))
 
     def scenario() -> list[str]:
         factor = time_in_function("before") / time_in_function("after")
-        return ["--inlined", f"--speedup={function}={factor}"]
+        return [f"--speedup={function}={factor}"]
 
     for threads, balance in (1, 1), (2, 1), (2, 2):
         job = ["env", f"OMP_NUM_THREADS={threads}", "./lulesh", "-q", "-s", 30]

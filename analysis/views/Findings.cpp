@@ -244,7 +244,8 @@ std::vector<Fix> sharingFixes(const Finding &F, Time Shared) {
   Change Relieved = Balanced;
   Balanced.BalancesRanks = AmongRanks;
   Balanced.BalancesThreads = !AmongRanks;
-  Relieved.CutsWholeRank = AmongRanks;
+  Relieved.CutsGoTo =
+      AmongRanks ? Change::Takers::Ranks : Change::Takers::Threads;
   for (const auto &[Cause, Waited] : F.Causes)
     Relieved.Cuts[Cause] =
         static_cast<Time>(__uint128_t{Shared} * Waited / F.Total);

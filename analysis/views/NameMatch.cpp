@@ -75,8 +75,8 @@ RegionRef oneRegionCalled(const Trace &T, const std::string &Wanted,
     if (Named[Id] && Among[Id])
       Meant.push_back(Id);
   if (Meant.empty() && std::ranges::count(Named, true))
-    throw Error("'{}' has no time of its own in the trace. If it is inlined, "
-                "--inlined finds it by its samples",
+    throw Error("'{}' has no time of its own in the trace. An inlined function "
+                "has some only with --inlined, and if samples fell in it",
                 Wanted);
   if (Meant.empty()) {
     for (RegionRef Id{}; Id < Among.size(); ++Id)

@@ -1,6 +1,7 @@
 #include "analysis/views/Page.h"
 
 #include "analysis/model/Progress.h"
+#include "analysis/passes/Delays.h"
 #include "analysis/passes/Diagnosis.h"
 #include "analysis/store/CounterProfile.h"
 #include "analysis/store/FileProfile.h"
@@ -17,6 +18,7 @@
 #include "analysis/store/threads/LockProfile.h"
 #include "analysis/views/SourceText.h"
 #include "analysis/views/SummaryParts.h"
+#include "analysis/views/WhatIf.h"
 
 #include <fmt/format.h>
 #include <utility>
@@ -40,13 +42,17 @@ public:
     Out.Selected = describeSelection(Found.Asked);
     wantAll();
     addSummary();
+    if (canPredict())
+      add(WhatIfView, requestFor(PageRows), "");
     if (add("hotspots"))
       addTreesAndSource();
     add("mix");
     add("iterations", OutlierRows);
     if (hasThreads()) {
-      if (add("waitstates"))
+      if (add("waitstates")) {
+        add("delays");
         add("critical-path");
+      }
       add("efficiency");
     }
     if (hasConcurrency())
@@ -81,6 +87,10 @@ private:
     Run.select(T, Found.Asked.Ranks);
     Found.want<Profile, Diagnosis, SampledPoints, InstructionMix, MemoryProfile,
                RankedAdvice>();
+    if (canPredict())
+      wantSuggestions(Found);
+    if (hasThreads())
+      Found.want<Delays>();
     if (T.MpiRanks)
       Found.want<IdealNetwork>();
     if (usesFiles(T))
@@ -102,6 +112,9 @@ private:
       Found.want<LastStacks>();
   }
 
+  bool canPredict() const {
+    return Found.Asked.Threads.Ranges.empty() && Found.Asked.Module.empty();
+  }
   bool hasConcurrency() const {
     return std::ranges::any_of(
         Run.Processes, [](const Process *P) { return P->Threads.size() > 1; });
@@ -157,11 +170,16 @@ private:
     return add(Name, requestFor(Rows), "");
   }
 
-  /// Leaves out a view without rows, and returns whether it had any.
   bool add(const char *Name, const ViewRequest &Request, std::string Variant) {
+    return add(*findView(Name), Request, std::move(Variant));
+  }
+
+  /// Leaves out a view without rows, and returns whether it had any.
+  bool add(const View &Shown, const ViewRequest &Request, std::string Variant) {
+    const char *Name = Shown.Name;
     ReadingProgress.Stage = Name;
     Coverage Own;
-    Report R = buildReport(*findView(Name), Found, Request, Own);
+    Report R = buildReport(Shown, Found, Request, Own);
     std::erase_if(R.Notes, [&](const std::string &Note) {
       return std::ranges::count(Out.Notes, Note);
     });

@@ -23,6 +23,7 @@ public:
     for (const Process &P : T.Processes)
       addTimes(Graph.Ranks[P.Rank], Found.get<WorkLog>().Ranks[P.Rank],
                Only.Ranks.contains(P.Rank));
+    findDetached();
     std::map<std::pair<uint32_t, uint32_t>, std::map<uint32_t, Time>> ByPath;
     Found.get<WaitStates>().Waits.forEach([&](const Dependency &W) {
       if (W.Kind == WaitKind::LockContention &&
@@ -45,6 +46,9 @@ public:
   struct RegionTime {
     /// On any rank, selected or not: it has some time, or its callees have.
     bool HasRun = false;
+    /// The call tree has a construct below it; or it has constructs, and the
+    /// tree has none of them below it, since it is not recorded.
+    bool IsAboveConstruct = false, IsDetached = false;
     /// Its work without its callees and with them; and the most of the first
     /// that one thread has.
     Time Own = 0, Total = 0, MostOwn = 0;
@@ -59,6 +63,18 @@ public:
   std::map<std::string, Lock> Locks;
 
 private:
+  void findDetached() {
+    std::set<std::string> Enclosing;
+    for (RegionRef Id{}; Id < T.Regions.size(); ++Id)
+      if (Regions[Id].HasRun && !T.Regions[Id].Function.empty())
+        Enclosing.insert(plainName(T.Regions[Id].Function));
+    for (RegionRef Id{}; Id < T.Regions.size() && !Enclosing.empty(); ++Id)
+      if (!Regions[Id].IsAboveConstruct &&
+          T.Regions[Id].Role == abi::Role::Function &&
+          Enclosing.contains(plainName(T.Regions[Id].Name)))
+        Regions[Id].HasRun = Regions[Id].IsDetached = true;
+  }
+
   void addTimes(const RankGraph &Of, const RankWork &Work, bool IsSelected) {
     for (const LocationWork &Thread : Work.Locations) {
       std::map<RegionRef, Time> Own;
@@ -79,6 +95,7 @@ private:
         }
         for (const RegionRef Each : OnPath) {
           Regions[Each].HasRun = true;
+          Regions[Each].IsAboveConstruct |= Leaf.IsConstruct;
           Regions[Each].Total += IsWork ? Spent : 0;
         }
         if (IsWork && Owner != NoRegion &&
@@ -100,7 +117,9 @@ private:
 /// A scenario, in words and as options.
 struct NamedScenario {
   Scenario Is;
-  std::vector<std::string> Phrases, Options;
+  std::vector<std::string> Phrases, Options, Notes;
+  /// The last that it changes.
+  RegionRef Changed = NoRegion;
 };
 
 class ScenarioMaker {
@@ -166,6 +185,13 @@ private:
     Code &New = To.Is.Changes.emplace_back().Of;
     New.Regions = regionsLike(T, Id);
     New.Ranks = Ranks.Ranges.empty() ? Only.Ranks : Ranks;
+    To.Changed = Id;
+    if (Has.Regions[Id].IsDetached)
+      To.Notes.push_back(fmt::format(
+          "{} is inlined or not recorded. The constructs that are written in "
+          "it are changed, "
+          "but not those of the functions that it calls; name those too.",
+          plainName(T.Regions[Id].Name)));
     return {uniqueName(T, Id, HasRun), New.Ranks.text()};
   }
   static std::string onRanks(const std::string &Ranks) {
@@ -266,8 +292,10 @@ struct Outcomes {
     std::string Scenario, Options;
     /// In seconds.
     double Saving;
+    RegionRef Changed;
   };
   std::vector<Outcome> Rows;
+  std::vector<std::string> Notes;
   /// That of a replay which changes nothing.
   double Error = 0;
   Coverage Run;
@@ -292,8 +320,10 @@ void predictOutcomes(Results &Found, const AskedScenario *Asked,
   for (size_t I = 0; I < All.size(); ++I)
     if (Asked || Savings[I + 1] > Least)
       Into.Rows.push_back({fmt::format("{}", fmt::join(All[I].Phrases, ", ")),
-                           quoteForShell(All[I].Options),
-                           Savings[I + 1] / 1e9});
+                           quoteForShell(All[I].Options), Savings[I + 1] / 1e9,
+                           All[I].Changed});
+  if (Asked)
+    Into.Notes = All[0].Notes;
   std::ranges::sort(Into.Rows, [](const auto &A, const auto &B) {
     return std::tie(B.Saving, A.Scenario) < std::tie(A.Saving, B.Scenario);
   });
@@ -322,8 +352,8 @@ void noteAssumptions(Report &R, const Results &Found,
       fmt::format("Assumed to stay as recorded: {}.", fmt::join(Kept, "; ")));
   if (!T.Points.empty())
     R.Notes.emplace_back(
-        "A function that is not recorded is taken to have, in "
-        "every call of its caller, the share that its samples have.");
+        "A function that only samples have seen gets their share of each call "
+        "of its recorded caller.");
   if (Asked && Asked->Over)
     R.Notes.emplace_back(
         "On that network, MPI takes no time of its own, and moves data outside "
@@ -344,28 +374,36 @@ Report whatIfReport(Results &Found, const ViewRequest &Request, Coverage &Run) {
   const Outcomes &Of = Asked ? Own : Found.get<Outcomes>();
   Run = Of.Run;
   const double Measured = seconds(Run.End);
+  const bool HasConstructs =
+      std::ranges::any_of(Found.T.Regions, &Region::IsConstruct);
   Table Out{"rows",
             Asked ? "Prediction" : "Changes, by their predicted gain",
             {{"scenario", "what if", Unit::Name},
              {"measured_s", "", Unit::Seconds},
              {"predicted_s", "run time", Unit::Seconds},
-             {"saving_s", "", Unit::Seconds},
+             {"saving_s", Asked ? "" : "saves", Unit::Seconds},
              {"", Asked ? "change" : "", Unit::Change},
-             {"", Asked ? "" : "saves", Unit::Seconds},
              {"share", Asked ? "" : "of the run", Unit::Share},
              {"", "", Unit::Bar, 2},
-             {"speedup", "speed-up", Unit::Ratio, 1},
-             {"options", ""}},
+             {"speedup", "speed-up", Unit::Ratio, 3},
+             {"", Asked || !HasConstructs ? "" : "in", Unit::Text, 1},
+             {"options", ""},
+             {"name", ""},
+             {"file", ""},
+             {"line", "", Unit::Number}},
             {}};
-  for (const auto &[Scenario, Options, Saving] : Of.Rows) {
+  for (const auto &[Scenario, Options, Saving, Changed] : Of.Rows) {
+    const Region In = Changed == NoRegion ? Region() : Found.T.Regions[Changed];
     const double Predicted = Measured - Saving,
                  Share = Measured > 0 ? Saving / Measured : 0;
-    Out.Rows.push_back(
-        {{Scenario, Measured, Predicted, Saving, -Saving, Saving, Share,
-          std::max(Share, 0.0),
-          Predicted > 0 ? Cell(Measured / Predicted) : Cell(), Options}});
+    Out.Rows.push_back({{Scenario, Measured, Predicted, Saving, -Saving, Share,
+                         std::max(Share, 0.0),
+                         Predicted > 0 ? Cell(Measured / Predicted) : Cell(),
+                         shortenName(plainName(In.Function), 32), Options,
+                         In.Name, In.File, lineCell(In.Line)}});
   }
   Report R;
+  R.Notes = Of.Notes;
   R.Facts = {{{"measured_s", "Measured", Unit::Seconds}, Measured},
              {{"replayed_s", "", Unit::Seconds}, Measured - Of.Error}};
   if (!Asked && !Of.Rows.empty())
@@ -378,6 +416,8 @@ Report whatIfReport(Results &Found, const ViewRequest &Request, Coverage &Run) {
 }
 
 } // namespace
+
+void wantSuggestions(Results &Found) { Found.want<Outcomes>(); }
 
 const View WhatIfView{"whatif", "", 15, whatIfReport};
 

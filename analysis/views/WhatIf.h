@@ -26,6 +26,8 @@ struct AskedScenario {
 
 /// Of `ViewRequest::WhatIf`; or without one, of the most promising changes.
 extern const View WhatIfView;
+/// Before the pass: says that those will be asked for.
+void wantSuggestions(Results &Found);
 
 } // namespace instr
 

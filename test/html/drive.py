@@ -24,15 +24,26 @@ def summary():
         "Summary", "Timeline", "Flame graph", "Hotspots", "Top-down", "Bottom-up",
         "Wait states", "Critical path", "Efficiency", "Locks and waits", "Concurrency",
         *["Placement"] * os.path.exists("/proc/self/schedstat"),
-        "MPI", "Messages", "OpenMP", "Tasks", "Counters",
+        "MPI", "Messages", "OpenMP", "Tasks", "Counters", "Predicted gains", "Delays",
     }  # fmt: skip
     findings = [each["text"].replace(" us", " µs") for each in report()["findings"]]
     assert page.texts(".findings p") == [text + "." for text in findings]
+    assert all("Predicted gain: " in text for text in page.texts(".findings .dim"))
     (efficiency,) = re.findall(
         r"^Efficiency([\d.]+%)", "\n".join(page.texts(".fact")), re.M
     )
     page.go("Efficiency")
     assert page.column("value")[0] == efficiency
+
+
+def gains():
+    page.go("Predicted gains")
+    page.click("td", "spin 2x as fast")
+    assert page.texts("#stack p") == ["To vary it: instr whatif --speedup spin=2"]
+    assert page.stack()[0] == "spin"
+    page.go("Delays")
+    page.click("td", "spin")
+    assert page.stack() == report("delays")["rows"][0]["path"][::-1]
 
 
 def span():
@@ -324,5 +335,5 @@ def others():
 with Reader() as page:
     page.open("report.html")
     parts = summary, timeline, keyboard, low_call, sharing, shares, searches, tables
-    for part in *parts, locks, others:
+    for part in *parts, gains, locks, others:
         part()

@@ -102,38 +102,63 @@ void Durations::addLocation(Location Where, const LocationLog &Log) {
     Aheads.push_back({WorkReader(Log, Rank, Where.Thread)});
 }
 
-double Durations::totalOf(Location Where, size_t Change) const {
+double Durations::totalOf(Location Where, size_t Which) const {
   Time Sum = 0;
   for (const auto &[Path, Spent] :
        Work.Ranks[Where.Rank].Locations[Where.Thread].Totals)
-    Sum += Masks[Where.Rank][Path] >> Change & 1 ? Spent : 0;
+    Sum += Masks[Where.Rank][Path] >> Which & 1 ? Spent : 0;
   return static_cast<double>(Sum);
 }
 
-void Durations::planCuts(size_t Change) {
-  const auto &Own = Changes[Change];
-  if (Own.Cuts.empty())
-    return;
-  const auto CutOf = [&](Location Where) {
-    return Own.Cuts.contains(Where) ? Where : Location{Where.Rank, None};
+double Durations::meanBeside(Location Where, size_t Which) const {
+  const bool OfRanks = Changes[Which].CutsGoTo == Change::Takers::Ranks;
+  double Sum = 0, Count = 0;
+  const auto Add = [&](Location Other) {
+    if (Graph.has(Other) &&
+        Graph.Ranks[Other.Rank].Activity[Other.Thread].HasWorked) {
+      Sum += totalOf(Other, Which);
+      ++Count;
+    }
   };
-  std::map<Location, double> Totals;
-  for (const ReplayedLocation &L : Locations)
-    Totals[CutOf(L.Where)] += totalOf(L.Where, Change);
-  for (ReplayedLocation &L : Locations) {
-    auto Cut = Own.Cuts.find(CutOf(L.Where));
-    if (const auto First = Own.Cuts.lower_bound({L.Where.Rank, 0});
-        Own.CutsWholeRank && First != Own.Cuts.end() &&
-        First->first.Rank == L.Where.Rank)
-      Cut = First;
-    if (Cut != Own.Cuts.end() && Totals[Cut->first] > 0)
-      L.Scales[Change] = std::max(0.0, 1 - static_cast<double>(Cut->second) /
-                                               Totals[Cut->first]);
+  for (uint32_t I = 0;
+       I < (OfRanks ? T.MpiRanks : Graph.Ranks[Where.Rank].Activity.size());
+       ++I)
+    Add(OfRanks ? Location{I, Where.Thread} : Location{Where.Rank, I});
+  return Count > 1 ? Sum / Count : 0;
+}
+
+void Durations::planCuts(size_t Which) {
+  using Takers = Change::Takers;
+  const Takers GoTo = Changes[Which].CutsGoTo;
+  // By thread, or by rank: what all of its takers have in common.
+  std::map<uint32_t, double> Means;
+  for (const auto &[Where, Cut] : Changes[Which].Cuts) {
+    const auto IsCut = [&, Key = Where](uint32_t Thread) {
+      return Key.Thread == None || Key.Thread == Thread;
+    };
+    double Total = 0, Least = 0;
+    for (Location Each{Where.Rank, 0}; Graph.has(Each); ++Each.Thread)
+      Total += IsCut(Each.Thread) ? totalOf(Each, Which) : 0;
+    if (Total == 0)
+      continue;
+    if (GoTo != Takers::Nobody) {
+      const auto [Mean, IsNew] =
+          Means.try_emplace(GoTo == Takers::Ranks ? Where.Thread : Where.Rank);
+      if (IsNew)
+        Mean->second = meanBeside(Where, Which);
+      Least = std::min(Mean->second, Total);
+    }
+    const double Scale =
+        std::max(Total - static_cast<double>(Cut), Least) / Total;
+    for (Location Each{Where.Rank, 0}; Graph.has(Each); ++Each.Thread)
+      if (double &Own = at(Each).Scales[Which];
+          IsCut(Each.Thread) || GoTo == Takers::Ranks)
+        Own = std::min(Own, Scale);
   }
 }
 
 /// Such threads are never in step, so their totals are made equal.
-void Durations::planThreadsWithoutBarriers(size_t Change) {
+void Durations::planThreadsWithoutBarriers(size_t Which) {
   for (const Process &P : T.Processes) {
     if (P.UsesOpenMP || P.Threads.size() < 2 ||
         !Graph.Ranks[P.Rank].Barriers.empty())
@@ -141,28 +166,28 @@ void Durations::planThreadsWithoutBarriers(size_t Change) {
     std::map<uint32_t, double> Totals;
     double Most = 0, Sum = 0;
     for (uint32_t Thread = 0; Thread < P.Threads.size(); ++Thread)
-      Most = std::max(Most, Totals[Thread] = totalOf({P.Rank, Thread}, Change));
+      Most = std::max(Most, Totals[Thread] = totalOf({P.Rank, Thread}, Which));
     std::erase_if(Totals, [&](const auto &Each) {
       return Each.second <= NoPart * NoPart * Most;
     });
     for (const auto &[Thread, Own] : Totals)
       Sum += Own;
     for (const auto &[Thread, Own] : Totals)
-      at({P.Rank, Thread}).Scales[Change] *=
+      at({P.Rank, Thread}).Scales[Which] *=
           Sum / static_cast<double>(Totals.size()) / Own;
   }
 }
 
 /// The ranks that run the code share it. If only one does, all do.
-void Durations::planRanks(size_t Change) {
-  std::vector<RankShare> &Own = Shares[Change];
+void Durations::planRanks(size_t Which) {
+  std::vector<RankShare> &Own = Shares[Which];
   Own.resize(Graph.Ranks.size());
   for (const ReplayedLocation &L : Locations)
-    Own[L.Where.Rank].TakesPart |= totalOf(L.Where, Change) > 0;
+    Own[L.Where.Rank].TakesPart |= totalOf(L.Where, Which) > 0;
   if (std::ranges::count_if(Own, &RankShare::TakesPart) == 1)
     for (const Process &P : T.Processes)
       Own[P.Rank].TakesPart |= P.UsesMpi && !P.Threads.empty() &&
-                               Changes[Change].Of.Ranks.contains(P.Rank);
+                               Changes[Which].Of.Ranks.contains(P.Rank);
 }
 
 [[gnu::always_inline]] inline void Durations::read(const ReplayedLocation &L,

@@ -56,10 +56,13 @@ private:
   void findMasks();
   /// See `Change::Cuts`. Returns whether there was any.
   bool widenUnknownCode();
-  double totalOf(Location Where, size_t Change) const;
-  void planCuts(size_t Change);
-  void planThreadsWithoutBarriers(size_t Change);
-  void planRanks(size_t Change);
+  // `Which` is a position in `Changes`.
+  double totalOf(Location Where, size_t Which) const;
+  /// Over those that `Change::CutsGoTo` names, and the location itself.
+  double meanBeside(Location Where, size_t Which) const;
+  void planCuts(size_t Which);
+  void planThreadsWithoutBarriers(size_t Which);
+  void planRanks(size_t Which);
   void takeOver(ReplayedLocation &L, double Share);
 
   const Trace &T;

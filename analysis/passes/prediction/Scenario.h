@@ -37,8 +37,13 @@ struct Change {
   /// thread is all of a rank's together. If the activity log knows too little
   /// of that code, the time goes from all of their work.
   std::map<Location, Time> Cuts{};
-  /// A rank's other threads lose the same share as the one in `Cuts`.
-  bool CutsWholeRank = false;
+  /// Who would take over that time. A cut leaves at least their mean time in
+  /// the code. Among ranks, all threads of one lose the same share.
+  enum class Takers : uint8_t {
+    Nobody,
+    Ranks,
+    Threads
+  } CutsGoTo = Takers::Nobody;
   /// Or each takes the mean time in it, from one synchronisation to the next.
   bool BalancesRanks = false, BalancesThreads = false;
 };

@@ -2,7 +2,7 @@
 
 import {cellOf, findReport, listOf, numberOf, rowsOf, textOf} from './data.js';
 import {el, link} from './dom.js';
-import {formatPosition, formatSeconds, typeset} from './format.js';
+import {formatPosition, typeset} from './format.js';
 import {opening, state} from './state.js';
 import {TableView, tableViews} from './table.js';
 
@@ -12,7 +12,7 @@ import {TableView, tableViews} from './table.js';
  * @property {number} number From 1.
  * @property {string} kind
  * @property {string} text
- * @property {number} saving In seconds.
+ * @property {string} gain A sentence.
  * @property {string} file
  * @property {number} line
  * @property {string} view The one that its command names.
@@ -28,7 +28,7 @@ export const findings =
                number: at + 1,
                kind: textOf(row, 'kind'),
                text: `${typeset(textOf(row, 'text'))}.`,
-               saving: numberOf(row, 'saving_s'),
+               gain: typeset(textOf(row, 'gain')),
                file: textOf(row, 'file'),
                line: numberOf(row, 'line'),
                view: textOf(row, 'command').split(' ')[2],
@@ -62,10 +62,7 @@ function evidenceLinks(finding, sections) {
 export function findingItem(finding, sections) {
   return el(
       'li', '', el('p', '', finding.text),
-      el('div', 'bar-of-tools',
-         el('span', 'dim',
-            `Fixing it could save about ${
-                formatSeconds(finding.saving)}. Evidence:`),
+      el('div', 'bar-of-tools', el('span', 'dim', `${finding.gain}. Evidence:`),
          ...evidenceLinks(finding, sections)));
 }
 

@@ -5,6 +5,7 @@ import {buildStacks} from './crash.js';
 import {findReport, page} from './data.js';
 import {buildDiff} from './diff.js';
 import {buildFlames} from './flame.js';
+import {buildDelays, buildGains} from './gains.js';
 import {buildIterations} from './iterations.js';
 import {buildLocks} from './locks.js';
 import {buildConcurrency, buildHotspots, buildMemory, buildMessages, buildMix, buildPlacement, buildReport, buildTree} from './report.js';
@@ -38,6 +39,7 @@ const linesByGroup = {
     ['diff', 'Comparison', 'What changed between two runs', buildDiff],
     ['scaling', 'Scaling', 'Runs of several sizes; p is the number of threads of all ranks', buildScaling],
     ['summary', 'Summary', recorded, buildSummary],
+    ['whatif', 'Predicted gains', 'What each change would save, by a replay of the run', buildGains],
     ['stacks', 'Last stacks', 'Where each thread was when the trace ends', buildStacks],
   ],
   'Time': [
@@ -50,6 +52,7 @@ const linesByGroup = {
   ],
   'Waiting': [
     ['waitstates', 'Wait states', 'Who waited where, for whom, and what that one was doing', 'bar'],
+    ['delays', 'Delays', 'Each wait, charged to the work that caused it: directly, or through other waits', buildDelays],
     ['critical-path', 'Critical path', 'The work that decides the run’s length'],
     ['efficiency', 'Efficiency', 'Parallel efficiency is load balance times communication efficiency'],
     ['locks', 'Locks and waits', 'A wait matters most while the CPUs are idle or poorly used', buildLocks],

@@ -22,7 +22,7 @@ OPTIONS = {
     "module": ("x", ALL - {"concurrency", "efficiency", "iterations", "placement"} | STREAMS | {"html"}),
     "from": ("0", ALL - {"stacks", "placement"} | STREAMS | {"html", "otf2"}),
     "to": ("100", ALL - {"placement"} | STREAMS | {"html", "otf2"}),
-    "inlined": ("", PROFILES | {"html"}),
+    "inlined": ("", PROFILES | {"delays", "html"}),
     "user": ("", PROFILES | {"html"}),
     "bottom-up": ("", {"calltree"}),
     "waits": ("", {"calltree"}),
