@@ -121,6 +121,8 @@ if Path("/usr/include/trilinos/Kokkos_Core.hpp").exists():
 debian_modules = Path("/usr/lib/python3/dist-packages")
 if (debian_modules / "mpi4py").exists() and (debian_modules / "numpy").exists():
     features.add("mpi4py")
+if (debian_modules / "pandas").exists():
+    features.add("pandas")
 libpython = next(Path("/usr/lib").glob("*/libpython3.*.so.1.0"), "")
 if libpython:
     features.add("libpython")

@@ -112,7 +112,10 @@ class DefinitionWriter {
 public:
   DefinitionWriter(OTF2_GlobalDefWriter *Out, const Trace &T,
                    const Otf2Plan &Plan)
-      : Out(Out), T(T), Plan(Plan) {}
+      : Out(Out), T(T), Plan(Plan) {
+    for (const auto &[Name, Id] : Plan.Programs)
+      text(Name);
+  }
 
   void writeParadigms() {
     bool IsUsed[abi::ParadigmCount] = {};

@@ -1,5 +1,6 @@
 // Writes the events of an OTF2 archive. Regions keep the ids that they have in
 // the `Trace`.
+#include "abi/Api.h"
 #include "analysis/base/Error.h"
 #include "analysis/export/Clipper.h"
 #include "analysis/export/Otf2Files.h"
@@ -21,11 +22,17 @@ public:
         Windows(P.Threads.size(), Clipper(Only)), Writers(P.Threads.size()),
         Written(P.Threads.size()), Counts(P.Threads.size()), Mpi(T, P, Plan) {}
 
-  void beginThread(const ThreadState &S, Time) override {
+  void beginThread(const ThreadState &S, Time Now) override {
     Writers[S.Info->Number] =
         check(OTF2_Archive_GetEvtWriter(Archive, locationOf(S)));
+    if (marksProgram(S))
+      check(OTF2_EvtWriter_ProgramBegin(
+          to(S), nullptr, at(S, Now), Plan.Programs.at(P.Program), 0, nullptr));
   }
-  void endThread(const ThreadState &S, Time) override {
+  void endThread(const ThreadState &S, Time Now) override {
+    if (marksProgram(S))
+      check(OTF2_EvtWriter_ProgramEnd(to(S), nullptr, at(S, Now),
+                                      OTF2_UNDEFINED_INT64));
     check(OTF2_EvtWriter_GetNumberOfEvents(to(S),
                                            &Plan.EventCounts[locationOf(S)]));
     check(OTF2_Archive_CloseEvtWriter(Archive, to(S)));
@@ -40,6 +47,7 @@ public:
   void leave(const ThreadState &S, const Frame &F, Time Now) override {
     if (!windowOf(S).close(Now))
       return;
+    writeCommCreation(S, F, Now);
     writeCounts(S, Now);
     check(OTF2_EvtWriter_Leave(to(S), nullptr, at(S, Now),
                                T.Sites[F.Site].Region));
@@ -136,6 +144,25 @@ private:
                Written[S.Info->Number], std::clamp(When, Only.From, Only.To));
   }
   Clipper &windowOf(const ThreadState &S) { return Windows[S.Info->Number]; }
+  /// A part of a run has neither the program's beginning nor its end.
+  bool marksProgram(const ThreadState &S) const {
+    return S.Info->IsMain && !Only.From && Only.To == UINT64_MAX;
+  }
+  /// To OTF2, a call that makes a communicator is a collective of its parent.
+  void writeCommCreation(const ThreadState &S, const Frame &F, Time Now) {
+    const Region &R = T.regionOf(F.Site);
+    if ((R.Role != abi::Role::Communicator && R.Role != abi::Role::Topology) ||
+        R.Traits & abi::Defers || !Only.containsTime(Now))
+      return;
+    if (const Wait *For = S.Requests->lastWaitAt(S, F.Site);
+        For && Plan.IsNameable[For->Comm]) {
+      check(
+          OTF2_EvtWriter_MpiCollectiveBegin(to(S), nullptr, at(S, F.Entered)));
+      check(OTF2_EvtWriter_MpiCollectiveEnd(
+          to(S), nullptr, at(S, Now), OTF2_COLLECTIVE_OP_CREATE_HANDLE,
+          Plan.Refs[For->Comm], OTF2_UNDEFINED_UINT32, 0, 0));
+    }
+  }
   void writeCounts(const ThreadState &S, Time Now) {
     if (const std::vector<OTF2_MetricValue> &Own = Counts[S.Info->Number];
         !Own.empty()) {

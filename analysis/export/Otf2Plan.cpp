@@ -101,12 +101,16 @@ Otf2Plan planOtf2(const Trace &T, bool WithDevices) {
   for (const uint64_t Size : Sizes)
     Plan.FirstLocation.push_back(Plan.FirstLocation.back() + Size);
   for (const Process &P : T.Processes) {
+    Plan.Programs[P.Program];
     if (!P.Counters.empty())
       Plan.Counters[P.Counters];
     for (const DeviceStream &Stream : P.Devices.Streams)
       if (WithDevices)
         Plan.Streams.emplace_back(&P, &Stream);
   }
+  OTF2_StringRef Strings = 0;
+  for (auto &[Name, Id] : Plan.Programs)
+    Id = Strings++;
   OTF2_MetricRef Metrics = 0;
   for (auto &[Names, Id] : Plan.Counters)
     Id = Metrics++;

@@ -20,6 +20,8 @@ struct Otf2Plan {
   /// values.
   std::map<std::vector<std::string>, OTF2_MetricRef> Counters;
   std::map<RegionRef, OTF2_MetricRef> Values;
+  /// The processes' programs, whose names are the first strings.
+  std::map<std::string, OTF2_StringRef> Programs;
   /// By location; filled as the events are written.
   std::vector<uint64_t> EventCounts;
 

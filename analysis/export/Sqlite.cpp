@@ -92,6 +92,8 @@ public:
     std::vector<OpenCall> &Calls = Threads[S.Info->Number];
     if (E.Kind == abi::EventKind::Sample) {
       addSample(S, sampleTime(P, E, Now), sampleWeight(E));
+    } else if (E.Kind == abi::EventKind::FileCalls && !Calls.empty()) {
+      Calls.back().Count *= E.as<abi::event::FileCalls>().Calls;
     } else if (E.Kind == abi::EventKind::Polls && Calls.size() > 1 &&
                Only.containsTime(S.Last) && Only.containsTime(Now)) {
       // The time between the polls is their caller's.

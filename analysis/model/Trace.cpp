@@ -6,7 +6,10 @@ namespace instr {
 
 std::string Trace::describeFault(const std::filesystem::path &File,
                                  std::string_view What) const {
-  return fmt::format("'{}' {}", File.lexically_relative(Folder).string(), What);
+  // Of an OTF2 archive, `Folder` is the anchor.
+  const std::filesystem::path Base =
+      Run.Creator.empty() ? Folder : Folder.parent_path();
+  return fmt::format("'{}' {}", File.lexically_relative(Base).string(), What);
 }
 
 std::string Trace::commName(uint32_t Id) const {

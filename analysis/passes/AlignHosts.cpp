@@ -51,9 +51,17 @@ ClockFit::Result fitByMessages(const Trace &T,
         Order(Each.Of.From, Each, First.Of.From, First);
       }
   });
-  // The writer of an OTF2 archive may have aligned the clocks, and better.
+  // The writer of an OTF2 archive may have aligned the clocks, and better. So
+  // they are moved only if they must be, and stretched only if that is not
+  // enough.
+  const bool IsArchive = !T.Run.Creator.empty();
   ClockFit::Result Fitted;
-  if (!IsInOrder || T.Run.Creator.empty())
+  if (IsArchive && !IsInOrder) {
+    ClockFit Rigid = Fit;
+    Rigid.LargestDrift = 0;
+    Fitted = Rigid.solve(Hosts);
+  }
+  if (!IsArchive || Fitted.Violation > LeastLatency)
     Fitted = Fit.solve(Hosts);
   if (AnalysisRanks::Current)
     AnalysisRanks::Current->share(AnalysisRanks::Root, Fitted);

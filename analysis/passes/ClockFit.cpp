@@ -76,7 +76,6 @@ Correction ClockFit::fitHost(uint32_t Host,
     return std::min(High - Low, 0.0) * 1000 + High - Low -
            0.05 * std::abs(Drift) * (Last - First);
   };
-  constexpr double LargestDrift = 1e-3;
   double Left = -LargestDrift, Right = LargestDrift;
   for (int Step = 0; Step < 60; ++Step)
     if (const double Third = (Right - Left) / 3;

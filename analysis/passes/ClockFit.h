@@ -30,6 +30,9 @@ public:
   };
   Result solve(uint32_t HostCount);
 
+  /// By how much two clocks' rates may differ.
+  double LargestDrift = 1e-3;
+
 private:
   struct Order {
     double Earlier, Later;

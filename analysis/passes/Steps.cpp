@@ -17,8 +17,42 @@ Time middleOf(std::vector<Time> Values) {
   return *Middle;
 }
 
+std::vector<Time> everyNth(const std::vector<Time> &Edges, size_t Stride) {
+  std::vector<Time> Some;
+  for (size_t At = 0; At < Edges.size(); At += Stride)
+    Some.push_back(Edges[At]);
+  return Some;
+}
+
+/// A step may make the same MPI calls for each neighbour in turn. Then one of
+/// every few repetitions has nearly all the time.
+size_t repetitionsInStep(const Steps &Of) {
+  constexpr size_t MostNeighbours = 26;
+  size_t Best = 1;
+  Time MostExplained = 0;
+  for (size_t Stride = 2; Stride <= MostNeighbours; ++Stride) {
+    const size_t Count = Of.count() / Stride;
+    if (Of.count() % Stride || Count < FewestSteps)
+      continue;
+    Time Sum = 0, Longest = 0;
+    for (size_t Turn = 0; Turn < Stride; ++Turn) {
+      std::vector<Time> Lengths;
+      for (size_t At = Turn; At < Of.count(); At += Stride)
+        Lengths.push_back(Of.lengthOf(At));
+      const Time Usual = middleOf(std::move(Lengths));
+      Sum += Usual;
+      Longest = std::max(Longest, Usual);
+    }
+    if (Longest > 3 * (Sum - Longest) && Longest * Count > MostExplained) {
+      MostExplained = Longest * Count;
+      Best = Stride;
+    }
+  }
+  return Best;
+}
+
 /// As `Steps::Edges`, for one rank.
-std::vector<Time> edgesOf(const LoopCandidate &Loop) {
+std::vector<Time> edgesOf(const LoopCandidate &Loop, size_t Stride) {
   std::vector<Time> Begins, Ends, Gaps, Lengths;
   Loop.OfFirst.forEach(
       [&](const CallTimes &Of) { Begins.push_back(Of.Entered); });
@@ -38,7 +72,7 @@ std::vector<Time> edgesOf(const LoopCandidate &Loop) {
     Ends.insert(Ends.begin(), Begins[0] - Lead);
   else
     Begins.push_back(std::max(Ends.back() + Tail, Loop.LastRareCall));
-  return WorkLeads ? Ends : Begins;
+  return everyNth(WorkLeads ? Ends : Begins, Stride);
 }
 
 /// By step: the main thread's time outside MPI.
@@ -83,7 +117,7 @@ void chooseRanks(const DependencyGraph &Graph, const Steps &Of,
                  std::vector<SlowSteps> &Cases) {
   std::vector<std::pair<bool, double>> Best(Cases.size());
   for (const auto &[Rank, Loop] : Of.Loops) {
-    const std::vector<Time> Edges = edgesOf(*Loop),
+    const std::vector<Time> Edges = edgesOf(*Loop, Of.Stride),
                             Busy =
                                 busyTimes(Graph.Ranks[Rank].Activity[0], Edges);
     for (size_t I = 0; I < Cases.size(); ++I) {
@@ -152,9 +186,14 @@ Steps findSteps(const StepCalls &Calls) {
     for (const LoopCandidate &Each : Candidates)
       if (Each.Steps == Count) {
         Found.Loops[Rank] = &Each;
-        std::ranges::transform(Found.Edges, edgesOf(Each), Found.Edges.begin(),
+        std::ranges::transform(Found.Edges, edgesOf(Each, 1),
+                               Found.Edges.begin(),
                                [](Time A, Time B) { return std::max(A, B); });
       }
+  if (Found.Loops.begin()->second->IsOnlyMpi) {
+    Found.Stride = repetitionsInStep(Found);
+    Found.Edges = everyNth(Found.Edges, Found.Stride);
+  }
   return Found;
 }
 
@@ -171,7 +210,7 @@ void explainSlowSteps(const Trace &T, const DependencyGraph &Graph,
   Sorter<Interval> Intervals;
   std::vector<size_t> CaseOfPair;
   for (const auto &[Rank, Own] : ByRank) {
-    const std::vector<Time> Edges = edgesOf(*Of.Loops.at(Rank));
+    const std::vector<Time> Edges = edgesOf(*Of.Loops.at(Rank), Of.Stride);
     for (const Thread &Each : T.processOf(Rank).Threads)
       for (const size_t I : Own) {
         for (const bool IsUsual : {false, true})

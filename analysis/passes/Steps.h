@@ -15,6 +15,9 @@ struct Steps {
   /// By rank: its part. Ranks with another number of steps have none.
   std::map<uint32_t, const LoopCandidate *> Loops;
 
+  /// How many of a loop's repetitions make a step.
+  size_t Stride = 1;
+
   size_t count() const { return Edges.empty() ? 0 : Edges.size() - 1; }
   Time lengthOf(size_t Step) const { return Edges[Step + 1] - Edges[Step]; }
 };

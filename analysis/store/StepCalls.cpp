@@ -15,6 +15,9 @@ struct WatchedNode {
   Time First = 0, Last = 0, Spent = 0;
   /// When it was last entered, and the longest time from one entry to the next.
   Time Entered = 0, LongestPeriod = 0;
+  /// How many of its parent's calls have called it, and when the last began.
+  uint64_t CallsOfParent = 0;
+  Time ParentEntered = UINT64_MAX;
   Spool<CallTimes> Times;
 };
 using WatchedNodes = std::vector<WatchedNode *>;
@@ -31,6 +34,21 @@ struct CallGroup {
   Time reach() const {
     const Time Longest = Members[0]->LongestPeriod, Length = Last - First;
     return Longest > Length / 2 ? Length - std::min(Longest, Length) : Length;
+  }
+  /// Whether those calls are a part of these steps, however long they take.
+  bool hasInItsSteps(const CallGroup &Other) const {
+    // An inner loop has these calls before and after it. Output at the start
+    // and every hundred steps does not.
+    if (Members.size() > 1 && Other.calls() >= 2 * calls() &&
+        First < Other.First && Last > Other.Last && reach() >= Other.reach())
+      return true;
+    // Or each step makes them a few times, give or take a call in the setup or
+    // in the first step.
+    constexpr uint64_t MostInStep = 6, Slack = 2;
+    const uint64_t Times = (Other.calls() + Slack) / calls();
+    return Members.size() > Other.Members.size() && Times &&
+           Times <= MostInStep && Other.calls() <= Times * calls() + Slack &&
+           reach() >= Other.reach() / 2;
   }
 };
 
@@ -60,15 +78,10 @@ std::vector<CallGroup> groupsOf(WatchedNodes Callees) {
         shareOf(Own.reach(), Farthest);
     Groups.push_back(std::move(Own));
   }
-  // Calls that come before and after a group with more of them are those of an
-  // outer loop. Output at the start and every hundred steps is not.
   for (size_t Outer = Groups.size(); Outer--;)
-    for (const CallGroup &Inner : std::span(Groups).subspan(Outer + 1))
-      if (CallGroup &Own = Groups[Outer];
-          Own.Members.size() > 1 && Inner.calls() >= 2 * Own.calls() &&
-          Own.First < Inner.First && Own.Last > Inner.Last &&
-          Own.reach() >= Inner.reach())
-        Own.Score = std::max(Own.Score, 1.01 * Inner.Score);
+    for (const CallGroup &Other : Groups)
+      if (Groups[Outer].hasInItsSteps(Other))
+        Groups[Outer].Score = std::max(Groups[Outer].Score, 1.01 * Other.Score);
   std::ranges::sort(Groups, {}, [](const CallGroup &Each) {
     return std::pair(-Each.Score, Each.calls());
   });
@@ -82,14 +95,9 @@ public:
   void entered(const ThreadState &S, const Frame &F, Time Now) override {
     const Frame &Caller = S.Stack.back();
     std::vector<CallTree::Node> &Tree = Paths.Tree.Nodes;
-    const auto Parent = Nodes.find(Caller.Node);
-    const bool IsInLoop =
-        !Tree[Caller.Node].IsWatched ||
-        (Parent != Nodes.end() && Parent->second.Calls >= FewestSteps &&
-         Caller.Node != F.Node);
     // Other threads only cost time, where the main thread does not go too.
     constexpr uint64_t MostOfOthers = 1000;
-    if (IsInLoop || !mayBeStep(T.regionOf(F.Site)) ||
+    if (!Tree[Caller.Node].IsWatched || !mayBeStep(T.regionOf(F.Site)) ||
         (Caller.Site != NoSite &&
          abi::isShared(T.regionOf(Caller.Site).Role)) ||
         (Tree[F.Node].Calls > MostOfOthers && S.Info->Number &&
@@ -104,7 +112,10 @@ public:
     Own.Parent = Caller.Node;
     Own.LongestPeriod =
         std::max(Own.LongestPeriod, Now - std::exchange(Own.Entered, Now));
-    if (Own.Calls > MostSteps)
+    Own.CallsOfParent +=
+        std::exchange(Own.ParentEntered, Caller.Entered) != Caller.Entered;
+    // What many calls of its parent make lies inside the steps.
+    if (Own.Calls > MostSteps || Own.CallsOfParent >= FewestSteps)
       drop(F.Node);
   }
 
@@ -121,9 +132,7 @@ public:
   void finish(const ReplayResult &Replayed) override {
     std::map<uint32_t, WatchedNodes> Callees;
     for (auto &[Id, Each] : Nodes)
-      if (const auto Parent = Nodes.find(Each.Parent);
-          Paths.Tree.Nodes[Each.Parent].IsWatched &&
-          (Parent == Nodes.end() || Parent->second.Calls < FewestSteps))
+      if (isWatched(Each.Parent))
         Callees[Each.Parent].push_back(&Each);
     WatchedNode Root;
     Root.First = Only.clip(P.Start);
@@ -167,6 +176,13 @@ private:
     return !S.Info->Number && S.Stack.back().Node != F.Node &&
            Only.containsTime(F.Entered);
   }
+  /// A node learns that its parent is dropped only when it is called again.
+  bool isWatched(uint32_t Node) const {
+    for (; Node != None; Node = Paths.Tree.Nodes[Node].Parent)
+      if (!Paths.Tree.Nodes[Node].IsWatched)
+        return false;
+    return true;
+  }
   void drop(uint32_t Node) {
     Paths.Tree.Nodes[Node].IsWatched = false;
     Nodes.erase(Node);
@@ -178,6 +194,10 @@ private:
     New.Score = Of.Score;
     New.In = In.Site;
     New.First = Of.Members[0]->Site;
+    New.IsOnlyMpi =
+        std::ranges::all_of(Of.Members, [&](const WatchedNode *Each) {
+          return T.regionOf(Each->Site).Paradigm == abi::Paradigm::Mpi;
+        });
     New.Before = std::min(In.First, Of.First);
     New.After = std::max(In.Last, Of.Last);
     for (const WatchedNode *Each : Siblings)

@@ -1,8 +1,8 @@
 // The calls that may be the time-step loop of each process's main thread.
 //
-// That loop is in a function which is called once or a few times, and its steps
-// call the same things again and again. So only the callees of such functions
-// are watched, and those that are called equally often make one candidate.
+// That loop runs in one call of a function, or in a few, and its steps call the
+// same things again and again. So only such callees are watched, and those that
+// are called equally often make one candidate.
 #ifndef INSTR_ANALYSIS_STORE_STEPCALLS_H
 #define INSTR_ANALYSIS_STORE_STEPCALLS_H
 
@@ -23,7 +23,10 @@ struct LoopCandidate {
   /// The function that has the loop, if it is recorded; and the first thing
   /// that each step calls.
   SiteRef In = NoSite, First = NoSite;
-  /// The calls of that, and of the last thing.
+  /// No recorded function or construct says what a step is, as in prebuilt
+  /// code.
+  bool IsOnlyMpi = false;
+  /// The calls of the first thing, and of the last thing.
   Spool<CallTimes> OfFirst, OfLast;
   /// When that function last called anything else before the loop, and when it
   /// next did so after it; or else when it began and ended.

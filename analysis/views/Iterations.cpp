@@ -1,8 +1,6 @@
 // The `iterations` view: the time of each step, its trend, and the outliers.
 #include "analysis/views/Iterations.h"
 
-#include "analysis/base/AnalysisRanks.h"
-#include "analysis/base/Error.h"
 #include "analysis/base/Statistics.h"
 #include "analysis/views/NameMatch.h"
 #include "analysis/views/Views.h"
@@ -140,18 +138,21 @@ std::vector<Fact> describeTrend(const Trace &T, const StepTrend &Trend,
                           : !Trend.IsClear  ? "steady"
                           : Trend.Slope > 0 ? "slower"
                                             : "faster";
-  return {{{"trend", ""}, Direction},
-          {{"trend_s", "", Unit::Change}, Trend.Slope},
-          {{"trend_function", ""}, Cause ? Cell(causeName(T, *Cause)) : Cell()},
-          {{"trend_rank", ""}, Cause ? Cell(uint64_t{Cause->Rank}) : Cell()},
-          {{"", "Trend"},
-           !Cause ? Direction
-                  : fmt::format("{}, from {} in the first third to {} in the "
-                                "last, most of all in {} on rank {}",
-                                Direction, formatSeconds(Trend.Early),
-                                formatSeconds(Trend.Late),
-                                shortenName(causeName(T, *Cause), 40),
-                                Cause->Rank)}};
+  return {
+      {{"trend", ""}, Direction},
+      {{"trend_s", "", Unit::Change}, Trend.Slope},
+      {{"trend_function", ""}, Cause ? Cell(causeName(T, *Cause)) : Cell()},
+      {{"trend_rank", ""}, Cause ? Cell(uint64_t{Cause->Rank}) : Cell()},
+      {{"", "Trend"},
+       !Cause ? Direction
+              : fmt::format("{}, from {} in the first third to {} in the last",
+                            Direction, formatSeconds(Trend.Early),
+                            formatSeconds(Trend.Late))},
+      {{"", Cause ? "Mostly in" : ""},
+       !Cause
+           ? ""
+           : fmt::format("{} on rank {}", shortenName(causeName(T, *Cause), 48),
+                         Cause->Rank)}};
 }
 
 /// The steps in at most `Most` rows.
@@ -269,6 +270,15 @@ std::vector<SlowSteps> casesOf(const StepSeries &Series,
   return Cases;
 }
 
+PerRegion<bool> stepRegions(const Trace &T, const std::string &Name) {
+  PerRegion<bool> Named(T.Regions.size());
+  for (const RegionRef Id :
+       regionsLike(T, oneRegionCalled(T, Name,
+                                      PerRegion<bool>(T.Regions.size(), true))))
+    Named[Id] = true;
+  return Named;
+}
+
 } // namespace
 
 std::vector<Fact> describePhases(Results &Found) {
@@ -287,11 +297,7 @@ Report iterationsView(Results &Found, const ViewRequest &Request,
   const Trace &T = Found.T;
   const bool IsNamed = !Request.Function.empty();
   const PerRegion<bool> Named =
-      IsNamed ? regionsCalled(T, Request.Function) : PerRegion<bool>();
-  if (IsNamed && !std::ranges::count(Named, true))
-    throw Error("the trace has no function or region '{}'; `instr report "
-                "hotspots` lists those that it has",
-                Request.Function);
+      IsNamed ? stepRegions(T, Request.Function) : PerRegion<bool>();
   StepCalls OfNamed;
   Found.want<DependencyGraph>();
   if (IsNamed)

@@ -94,7 +94,24 @@ Role roleOfThreadCall(std::string_view Name) {
                                                       : Role::Function;
 }
 
-Region describeRegion(const RegionDef &Def, bool HasSingleBodies) {
+/// `Role::Function` if it is no call on a file. EZTrace's say so only by name.
+Role roleOfFileCall(const RegionDef &Def, bool HasFiles) {
+  const auto IsAmong = [&](std::string_view Names) {
+    return HasFiles && Def.Paradigm == OTF2_PARADIGM_USER &&
+           Names.find(" " + Def.Name + " ") != Names.npos;
+  };
+  if (Def.Role == OTF2_REGION_ROLE_FILE_IO ||
+      IsAmong(" read pread readv fread write pwrite writev fwrite "))
+    return Role::Io;
+  if (Def.Role == OTF2_REGION_ROLE_FILE_IO_METADATA ||
+      IsAmong(" open open64 openat openat64 creat close fopen fdopen freopen "
+              "fclose lseek fseek "))
+    return Role::FileMetadata;
+  return Role::Function;
+}
+
+Region describeRegion(const RegionDef &Def, bool HasSingleBodies,
+                      bool HasFiles) {
   Region R;
   R.Name = Def.Name.substr(0, LongestName);
   R.Symbol = Def.Symbol.empty() ? R.Name : Def.Symbol;
@@ -116,11 +133,10 @@ Region describeRegion(const RegionDef &Def, bool HasSingleBodies) {
   } else if (IsNamedMpi && Def.Paradigm == OTF2_PARADIGM_MPI) {
     R.Paradigm = Paradigm::Mpi;
     R.Role = Role::Environment;
-  } else if (Def.Role == OTF2_REGION_ROLE_FILE_IO ||
-             Def.Role == OTF2_REGION_ROLE_FILE_IO_METADATA) {
+  } else if (const Role OnFile = roleOfFileCall(Def, HasFiles);
+             OnFile != Role::Function) {
     R.Paradigm = Paradigm::Files;
-    R.Role =
-        Def.Role == OTF2_REGION_ROLE_FILE_IO ? Role::Io : Role::FileMetadata;
+    R.Role = OnFile;
   } else if (Def.Paradigm == OTF2_PARADIGM_PTHREAD ||
              Bare.starts_with("pthread_")) {
     R.Role = roleOfThreadCall(Bare);
@@ -224,7 +240,8 @@ void catalogueRegions(const Definitions &Defs, Trace &T, Catalogue &Into) {
     // EZTrace enters this one without regard to nesting.
     Into.Sites[Id] = Def.Name == "EZTrace finalize"
                          ? NoSite
-                         : Sites.add(describeRegion(Def, HasSingleBodies));
+                         : Sites.add(describeRegion(Def, HasSingleBodies,
+                                                    !Defs.Handles.empty()));
   if (!Defs.Teams.empty())
     Into.AnyParallel = Sites.addConstruct("!$omp parallel", Role::Parallel);
   if (std::ranges::count(T.Regions, Role::Task, &Region::Role))

@@ -168,6 +168,10 @@ void describeGaps(const otf2::Definitions &Defs,
         "The archive has no completion for {}. Their messages may seem "
         "unmatched, and the waits for them look like transfer time.",
         counted(Count, "nonblocking receive"));
+  if (Sum(&Translation::UnknownTeams))
+    T.Run.Warning += std::string(T.Run.Warning.empty() ? "" : " ") +
+                     "The archive does not say which threads are in its OpenMP "
+                     "teams, so their waits for each other are not found.";
   if (const uint64_t Count = Sum(&Translation::MisplacedLeaves))
     Notes.push_back(fmt::format(
         "{} named another region than the one entered last. Those inside that "
@@ -239,6 +243,12 @@ void refuseOtf2Part(const fs::path &Path) {
       fs::is_regular_file(Anchor, Ignored))
     throw Error("'{}' is a part of an OTF2 archive; give its anchor, '{}'",
                 Path.string(), Anchor.string());
+  for (const fs::path &Each : fs::directory_iterator(Path, Ignored))
+    if (fs::exists(Each / "0.def", Ignored) ||
+        fs::exists(Each / "0.evt", Ignored))
+      throw Error("'{}' has files of an OTF2 archive, but not its anchor; a "
+                  "run writes that only if it ends normally",
+                  Path.string());
 }
 
 Trace importOtf2(const fs::path &Anchor, bool WithEvents) {

@@ -183,7 +183,11 @@ void Translator::applyFiles(ThreadTranslation &S, const Record &R) {
   if (R.Is < Kind::IoCreateHandle || R.Is > Kind::IoOperationComplete ||
       !Defs.Handles.contains(R[0]))
     return;
-  const uint64_t MpiFile = commOf(Known.Files, R[0]);
+  // EZTrace gives every handle a communicator.
+  const bool IsInMpi =
+      !S.Stack.empty() &&
+      T.regionOf(S.Stack.back().Site).Paradigm == abi::Paradigm::Mpi;
+  const uint64_t MpiFile = IsInMpi ? commOf(Known.Files, R[0]) : 0;
   const auto AddCall = [&](FileOperation Operation, uint64_t Bytes) {
     const auto [Path, IsNew] = PathIds.try_emplace(R[0], P.Paths.size());
     if (IsNew)

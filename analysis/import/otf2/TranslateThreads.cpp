@@ -17,7 +17,7 @@ bool Translator::applyThreads(ThreadTranslation &S, const Record &R) {
   case Kind::ThreadFork: {
     const Record *Begin = S.next(Ahead);
     if (!Begin || Begin->Is != Kind::ThreadTeamBegin ||
-        Known.AnyParallel == NoSite)
+        (*Begin)[0] == OTF2_UNDEFINED_COMM || Known.AnyParallel == NoSite)
       return true;
     S.put(event::Fork{idOf(parallelRegionAt(S, Ahead)), (*Begin)[0], R[1]});
     S.Forks.push_back(S.Stack.size());
@@ -74,6 +74,10 @@ SiteRef Translator::parallelRegionAt(ThreadTranslation &S, size_t Ahead) const {
 }
 
 void Translator::beginMember(ThreadTranslation &S, const Record &R) {
+  if (R[0] == OTF2_UNDEFINED_COMM) {
+    ++Found.UnknownTeams;
+    return;
+  }
   ++S.TeamCounts[R[0]];
   const auto Team = Defs.Teams.find(R[0]);
   if (Team == Defs.Teams.end())

@@ -15,7 +15,7 @@ struct Translation {
   std::vector<std::string> Command, Faults;
   /// Counts of what the notes must mention.
   uint64_t MisplacedLeaves = 0, Samples = 0, Flushes = 0, Pauses = 0,
-           ReceivesWithoutEnd = 0;
+           ReceivesWithoutEnd = 0, UnknownTeams = 0;
 };
 
 class Translator {

@@ -16,7 +16,7 @@ constexpr size_t FewestSizesForModels = 4;
 
 /// A model of all sizes, and how one without the largest has done on that.
 struct Forecast {
-  GrowthModel Model;
+  std::string Model;
   double Predicted = 0, ForLeftOut = 0, OfLeftOut = 0;
 
   void add(const Forecast &More) {
@@ -63,16 +63,20 @@ public:
                     "scaling; means over threads",
                     {{"name", "name", Unit::Name}},
                     {}};
-    const Forecast Whole = addSeries(
+    const bool KnowsWaits = std::ranges::all_of(
+        Fastest, [](const ScalingRun *Run) { return Run->Useful > 0; });
+    const Forecast Whole = addSeries<std::string>(
         Functions, &ScalingRun::Functions,
+        KnowsWaits ? &ScalingRun::Waiting : nullptr,
         [](const std::string &Name) { return std::vector<Cell>{Name}; });
     Table Waits{"waitstates",
                 "Waits, likewise",
                 {{"kind", "kind"}, {"function", "function", Unit::Name}},
                 {}};
-    addSeries(Waits, &ScalingRun::Waits, [](const auto &Key) {
-      return std::vector<Cell>{Key.first, Key.second};
-    });
+    addSeries<std::pair<std::string, std::string>>(
+        Waits, &ScalingRun::Waits, nullptr, [](const auto &Key) {
+          return std::vector<Cell>{Key.first, Key.second};
+        });
     if (hasModels())
       addForecast(Whole);
     addNotes();
@@ -110,7 +114,10 @@ private:
                  {"runs", Runs.size() < Asked.Runs.size() ? "median of" : "",
                   Unit::Count, 2}},
                 {}};
-    Table Factors{"", "POP factors", {{"", "factor", Unit::Name}}, {}};
+    Table Factors{"",
+                  "POP factors, without starting and ending MPI",
+                  {{"", "factor", Unit::Name}},
+                  {}};
     for (size_t I = 0; I < Runs.size(); ++I) {
       const ScalingRun &Run = *Runs[I];
       const double Efficiency =
@@ -158,20 +165,25 @@ private:
     for (const ScalingRun *Run : Fastest)
       Points.push_back({static_cast<double>(Run->Threads), TimeIn(*Run)});
     const GrowthModel Model = fitGrowth(Points);
-    return {Model, Model.at(static_cast<double>(Target)),
+    return {Model.text(), Model.at(static_cast<double>(Target)),
             fitGrowth(std::span(Points).first(Points.size() - 1))
                 .at(Points.back().Threads),
             Points.back().Seconds};
   }
 
-  /// Adds a row for each key of that map, and returns the sum of their
-  /// forecasts.
+  template <class Key> using Series = std::map<Key, double> ScalingRun::*;
+
+  /// Adds a row for each key of `Times`, and returns the sum of their
+  /// forecasts. A `Part` of the times grows by a law of its own, and gets its
+  /// own model.
   template <class Key>
-  Forecast addSeries(Table &To, std::map<Key, double> ScalingRun::*Times,
+  Forecast addSeries(Table &To, Series<Key> Times, Series<Key> Part,
                      const auto &Describe) {
+    const auto Find = [](Series<Key> In, const Key &Of, const ScalingRun &Run) {
+      return In && (Run.*In).contains(Of) ? (Run.*In).at(Of) : 0;
+    };
     const auto TimeOf = [&](const Key &Of, const ScalingRun &Run) {
-      const auto Found = (Run.*Times).find(Of);
-      return Found == (Run.*Times).end() ? 0 : Found->second;
+      return Find(Times, Of, Run);
     };
     std::map<Key, double> Lost;
     for (const ScalingRun *Run : Runs)
@@ -196,10 +208,18 @@ private:
       New.Cells.emplace_back(Each.second);
       if (!hasModels())
         continue;
-      const Forecast Own = forecastOf(
-          [&](const ScalingRun &Run) { return TimeOf(Each.first, Run); });
+      const auto PartIn = [&](const ScalingRun &Run) {
+        return std::min(Find(Part, Each.first, Run), TimeOf(Each.first, Run));
+      };
+      Forecast Own = forecastOf([&](const ScalingRun &Run) {
+        return TimeOf(Each.first, Run) - PartIn(Run);
+      });
+      if (const Forecast OfPart = forecastOf(PartIn); OfPart.Model != "0") {
+        Own.add(OfPart);
+        Own.Model += " + " + OfPart.Model;
+      }
       New.Cells.insert(New.Cells.end(),
-                       {Own.Model.text(), Own.Predicted, Own.error()});
+                       {Own.Model, Own.Predicted, Own.error()});
       Sum.add(Own);
     }
     keepTop(Out, To, Asked.Top);

@@ -20,6 +20,8 @@ struct ScalingRun {
   /// and the function that waits.
   std::map<std::string, double> Functions;
   std::map<std::pair<std::string, std::string>, double> Waits;
+  /// The part of each of the `Functions` that is waiting.
+  std::map<std::string, double> Waiting;
   std::vector<std::string> Notes;
 };
 

@@ -14,7 +14,11 @@ ScalingRun measureScalingRun(const Trace &T, const Selection &Only) {
   const auto &P = Found.get<Profile>();
   const auto &D = Found.get<Diagnosis>();
   ScalingRun Own;
-  Own.Name = T.Folder.string();
+  // Anchors of OTF2 are all called alike.
+  Own.Name = (!T.Run.Creator.empty() && T.Folder.has_parent_path()
+                  ? T.Folder.parent_path()
+                  : T.Folder)
+                 .string();
   Own.Ranks = P.Ranks;
   Own.Seconds = seconds(Only.clip(P.Run.End) - Only.From);
   // The events that are kept may not have every thread, nor the run's waits.
@@ -22,7 +26,8 @@ ScalingRun measureScalingRun(const Trace &T, const Selection &Only) {
       Found.Kept.From == Only.From && Found.Kept.To == Only.To;
   for (const Process *Each : P.Run.Processes)
     if (!Each->IsHelper) {
-      Own.Program = baseName(Each->Program);
+      if (Own.Program.empty())
+        Own.Program = baseName(Each->Program);
       Own.Threads += HasAllEvents ? 0 : Each->allThreads().size();
     }
   Own.Threads =
@@ -32,13 +37,15 @@ ScalingRun measureScalingRun(const Trace &T, const Selection &Only) {
   };
   for (RegionRef Id{}; Id < T.Regions.size(); ++Id)
     if (const Time Spent = P.Regions[Id].Own.sum();
-        Spent && !T.Regions[Id].joinsThread())
+        Spent && !T.Regions[Id].joinsThread() &&
+        (T.IdleSite == NoSite || Id != T.Sites[T.IdleSite].Region))
       Own.Functions[T.Regions[Id].Name] += PerThread(Spent);
   // So that the functions' times add up to the run's.
   double Rest = Own.Seconds;
   for (const auto &[Name, Spent] : Own.Functions)
     Rest -= Spent;
-  Own.Functions["(idle, or outside every function)"] = std::max(Rest, 0.0);
+  if (constexpr double Rounding = 1e-7; Rest > Rounding)
+    Own.Functions["(idle, or outside every function)"] = Rest;
 
   Own.Notes = Run.endingNotes(T);
   std::ranges::move(Run.gapNotes(T), std::back_inserter(Own.Notes));
@@ -59,8 +66,11 @@ ScalingRun measureScalingRun(const Trace &T, const Selection &Only) {
           *Value;
   for (const ThreadUse &Each : D.Threads)
     Own.Useful += seconds(Each.Useful);
-  for (const WaitGroup &G : D.Groups)
+  for (const WaitGroup &G : D.Groups) {
     Own.Waits[{nameOf(G.Kind), G.Function}] += PerThread(G.Total);
+    if (G.Kind != WaitKind::IdleThreads && !G.Path.empty())
+      Own.Waiting[T.regionOf(G.Path.back()).Name] += PerThread(G.Total);
+  }
   return Own;
 }
 
