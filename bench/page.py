@@ -75,9 +75,8 @@ def measure_served(bench: Bench) -> None:
 def measure(bench: Bench, title: str) -> None:
     """Of the trace in `trace`. Every command starts without the cache."""
     bench.environment["TMPDIR"] = str(bench.work)
-    run = json.loads(bench.run("instr", "report", "trace", "--format=json"))["run"]
-    shutil.rmtree(bench.work / "trace/cache", ignore_errors=True)
     summary = bench.seconds("instr", "report", "trace")
+    run = json.loads(bench.run("instr", "report", "trace", "--format=json"))["run"]
     print(f"{title}, {run['events'] / 1e6:.0f} million events: summary {summary:.1f} s")
     for part in measure_served, measure_file:
         shutil.rmtree(bench.work / "trace/cache", ignore_errors=True)

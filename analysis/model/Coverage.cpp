@@ -182,7 +182,15 @@ std::string counted(uint64_t Count, std::string_view Noun) {
 }
 
 std::string describeRanks(const std::vector<uint32_t> &Ranks) {
-  return (Ranks.size() == 1 ? "rank " : "ranks ") + NumberSet::of(Ranks).text();
+  constexpr size_t MostRanges = 12, ShownOfMore = 6;
+  NumberSet Shown = NumberSet::of(Ranks);
+  if (Shown.Ranges.size() <= MostRanges)
+    return (Ranks.size() == 1 ? "rank " : "ranks ") + Shown.text();
+  Shown.Ranges.resize(ShownOfMore);
+  return fmt::format("ranks {} and {} more", Shown.text(),
+                     std::ranges::count_if(Ranks, [&](uint32_t Rank) {
+                       return !Shown.contains(Rank);
+                     }));
 }
 
 void Coverage::select(const Trace &T, const NumberSet &Only) {

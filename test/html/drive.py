@@ -260,6 +260,11 @@ def tables():
     shown = next(line for line in page.texts("#source div") if hot["text"] in line)
     assert abs(times(re.sub(r"s\d", "s ", shown))[0] / hot["cpu_s"] - 1) < 0.006
 
+    # The headings stay in sight.
+    page.search("")
+    page.value("document.querySelector('main').scrollTop = 1e4")
+    assert page.value("document.querySelector('th').getBoundingClientRect().y") > 40
+
     page.go("Top-down")
     assert page.column("name")[0] == "main" and "prepare" in page.column("name")
     page.click("td", "main")

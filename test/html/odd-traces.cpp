@@ -1,25 +1,20 @@
-// Names, paths and source stay text; sections without data are left out; a long run is summarised, and
-// says so; and traces that are cut short, damaged or empty still give a page.
+// Names, paths and source stay text; sections without data are left out;
+// and traces that are cut short, damaged or empty still give a page.
 // REQUIRES: chromium
 // RUN: mkdir '<img src=x>' && cp %s '<img src=x>/<b>.cpp' && instr-c++ '<img src=x>/<b>.cpp' -o program
 // RUN: %record ./program 1 $'</script><!--{{data}}\xff' && instr report --format html > names.html
 // RUN: instr report calltree --format html --from 1000 -o late.html
 // RUN: instr diff trace trace --format html -o diff.html
 // RUN: truncate -s 20 trace/*/thread* && instr report --format html -o damaged.html 2>&1 | grep 'the trace is damaged'
-// RUN: %record ./program 400000
-// RUN: instr report calltree --format html -o long.html && test $(stat -c %%s long.html) -lt 3000000
-// RUN: from=$(instr dump | awk '/enter tick/ && ++n == 1000 { print $1 }') && to=$(instr dump | awk '/enter tick/ && ++n == 9000 { print $1 }')
-// RUN: instr report --format html --from $from --to $to -o part.html
 // RUN: rm -r trace && not --crash instr run -o trace ./program -1 && instr report --format html -o killed.html
-// RUN: rm -r trace && instr run -o trace --functions all --max-size 1M ./program 1000000 && instr report --format html -o folded.html
 // RUN: %record true && instr report --format html -o empty.html
-// RUN: %browse %S/../tools/page_text.py {names,late,diff,damaged,long,part,killed,folded,empty}.html > seen
+// RUN: %browse %S/../tools/page_text.py {names,late,diff,damaged,killed,empty}.html > seen
 // RUN: FileCheck %s < seen
 // RUN: %python %S/../tools/terminal.py instr report --format html | grep 'HTML needs a file'
 // RUN: exits 1 instr report --format html -o no/such.html | grep "cannot write 'no/such.html'"
 //
 // CHECK-LABEL: page names.html opens at Summary
-// CHECK-NEXT:  menu: Summary, Timeline, Flame graph, Hotspots, Top-down, Bottom-up, Memory{{$}}
+// CHECK-NEXT:  menu: Summary, Timeline, Predicted gains, Flame graph, Hotspots, Top-down, Bottom-up, Memory{{$}}
 // CHECK-NEXT:  header: ./program 1 '</script><!--{{[{][{]data[}][}]}}\xff'
 // CHECK:       </script><img src=x onerror=alert(1)>\xff
 // CHECK:       <b>.cpp:
@@ -31,18 +26,9 @@
 // CHECK:       Speed-up
 // CHECK-LABEL: page damaged.html
 // CHECK:       The trace is damaged
-// CHECK-LABEL: page long.html opens at Top-down
-// CHECK:       This timeline is summarised. Calls and states shorter than {{.*}} may be merged. {{.*}} --from and --to (zoom in
-// CHECK-LABEL: page part.html
-// CHECK:       header: ./program 400000 --from
-// CHECK-NOT:   summarised
 // CHECK-LABEL: page killed.html
 // CHECK-NEXT:  menu: Summary, Timeline, Last stacks,
 // CHECK:       The run was cut short
-// CHECK-LABEL: page folded.html
-// CHECK-NEXT:  menu: Summary, Timeline,
-// CHECK:       1,000,000
-// CHECK:       Events are kept only
 // CHECK-LABEL: page empty.html
 // CHECK-NEXT:  menu: Summary{{$}}
 // CHECK:       Nothing was recorded

@@ -1,5 +1,6 @@
 // The timeline is exact while it fits, and keeps its sums when it does not.
 #include "analysis/passes/timeline/Timeline.h"
+#include "analysis/passes/timeline/TimelineIndex.h"
 #include "analysis/render/Html.h"
 #include "test/unit/TraceBuilder.h"
 
@@ -119,6 +120,54 @@ TEST(Timeline, AWindowHasFullDetail) {
   EXPECT_EQ(Found.Arrows[0].Bytes, 10U);
 }
 
+TEST(Timeline, ACloseUpIsExactWhereTheWholeIsMerged) {
+  TraceBuilder Builder;
+  const Trace T = pingTrace(Builder, 4000);
+  Results Found(T, {});
+  const std::vector<Location> Both{{0, 0}, {1, 0}};
+  const Timeline Whole = buildTimeline(
+      Found, 8000000, 3000, {{Both, 10050, 12950}, {Both, 0, 8000000}});
+  EXPECT_GT(Whole.Rows[0].Calls.grain(), 1000U);
+  // The second would be coarser than the whole.
+  ASSERT_EQ(Whole.CloseUps.size(), 1U);
+  const Timeline &Part = Whole.CloseUps[0];
+  EXPECT_EQ(Part.Rows[0].Calls.Lists[1].size(), 6U);
+  EXPECT_EQ(Part.Rows[1].Calls.Lists[1].size(), 3U);
+  EXPECT_EQ(Part.Arrows.size(), 3U);
+}
+
+TEST(TimelineIndex, KeepsSumsAtEveryZoomAndEndsInSingleCalls) {
+  // Enough for three tiers of nodes, none of them full.
+  constexpr Time Steps = 4500, End = 2000 * Steps;
+  TraceBuilder Builder;
+  const Trace T = pingTrace(Builder, Steps);
+  const TimelineIndex Index(Results(T, {}));
+  for (const uint64_t Columns : {1, 10, 100, 1000, 100000}) {
+    const TimelineRow Sender =
+        Index.read({0, End, Columns, {}, 2, false}, {}).Rows[0];
+    Time Count = 0, Busy = 0;
+    for (const Slice &Each : Sender.Calls.Lists[1]) {
+      Count += Each.Count;
+      Busy += Each.Busy;
+      EXPECT_TRUE(Each.Count == 1 || Each.To - Each.From < 2 * End / Columns);
+    }
+    EXPECT_EQ(Count, 2 * Steps + 1);
+    EXPECT_EQ(Busy, 1800 * Steps);
+    EXPECT_EQ(timeIn(Sender, State::Mpi), 100 * Steps);
+  }
+  // Each send comes with its neighbours, also at the ends of a node.
+  for (Time Send = 250700; Send < 260000; Send += 1000) {
+    const std::vector<Slice> Calls =
+        Index.read({Send + 10, Send + 90, 1000, {}, 2, false}, {})
+            .Rows[0]
+            .Calls.Lists[1];
+    ASSERT_EQ(Calls.size(), 3U);
+    EXPECT_EQ(Calls[0].From, Send - 700);
+    EXPECT_EQ(Calls[1].To, Send + 100);
+    EXPECT_EQ(Calls[2].To, Send + 1000);
+  }
+}
+
 TEST(Timeline, ACancelledSendTakesNoReceive) {
   TraceBuilder Builder;
   for (uint32_t Rank = 0; Rank < 2; ++Rank) {
@@ -143,6 +192,13 @@ TEST(Timeline, ACancelledSendTakesNoReceive) {
   const Timeline Found = timelineOf(Builder.write(), {}, 60, 1000);
   ASSERT_EQ(Found.Arrows.size(), 1U);
   EXPECT_EQ(Found.Arrows[0].From, 20U);
+}
+
+TEST(Page, NamesOnlyTheFirstOfManyScatteredRanks) {
+  std::vector<uint32_t> Ranks{0};
+  for (uint32_t Rank = 1; Rank < 4096; Rank += 2)
+    Ranks.push_back(Rank);
+  EXPECT_EQ(describeRanks(Ranks), "ranks 0-1,3,5,7,9,11 and 2042 more");
 }
 
 TEST(Page, GivesUpDetailToFitItsSize) {

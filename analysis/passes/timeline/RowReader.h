@@ -21,21 +21,23 @@ public:
       Into.addCall(Level, {std::max(Begin, From), std::min(End, To), Site});
   }
 
-  void start(Time Now) { Since = Until = std::clamp(Now, From, To); }
+  void start(Time Now) { Since = Until = Now; }
   /// The row has been in that state since the last call of this.
   [[gnu::always_inline]] void spend(State In, Time Now) {
-    Now = std::clamp(Now, Until, To);
-    if (In != Current && Now > Until) {
+    if (Now <= Until)
+      return;
+    if (In != Current) {
       endPhase();
       Current = In;
     }
     Until = Now;
   }
   void endPhase() {
-    Phase Last{Since, Until};
-    Last.Spent[static_cast<size_t>(Current)] = Until - Since;
-    if (Until > Since)
+    if (Phase Last{std::max(Since, From), std::min(Until, To)};
+        Last.To > Last.From) {
+      Last.Spent[static_cast<size_t>(Current)] = Last.To - Last.From;
       Into.addPhase(Last);
+    }
     Since = Until;
   }
 

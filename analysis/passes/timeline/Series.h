@@ -67,10 +67,9 @@ template <class Entry> class Series {
 public:
   /// Entries come in order of time.
   [[gnu::always_inline]] void add(const Entry &New, NodeStore &Into) {
-    Leaf.add(New);
-    Merging[0].add(0, New);
-    if (Leaf.Count == NodeEntries) [[unlikely]]
-      endLeaf(Into);
+    if (Batched == Batch.size()) [[unlikely]]
+      makeRoom(Into);
+    Batch[Batched++] = New;
   }
 
   /// Comes after the last entry, and gives the tree one root. It may be
@@ -78,6 +77,7 @@ public:
   void seal(NodeStore &Into) {
     if (Merging.empty())
       return;
+    endBatch(Into);
     if (Leaf.Count)
       endLeaf(Into);
     for (size_t Tier = 0; Tiers[Tier].size() > 1; ++Tier)
@@ -87,6 +87,7 @@ public:
     while (!Tiers.empty() && Tiers.back().empty())
       Tiers.pop_back();
     Leaf = {};
+    Batch = std::vector<Entry>();
     Merging = std::vector<Levels<Entry>>();
   }
 
@@ -139,7 +140,7 @@ public:
   }
 
 private:
-  static constexpr size_t NodeEntries = 512, Fanout = 16;
+  static constexpr size_t NodeEntries = 512, Fanout = 16, BatchEntries = 64;
   static_assert(NodeEntries * stored::MostBytes <= Block::Capacity);
 
   struct Node {
@@ -150,15 +151,23 @@ private:
 
   class NodeWriter {
   public:
-    [[gnu::always_inline]] void add(const Entry &New) {
-      if (Used + stored::MostBytes > Bytes.size()) [[unlikely]]
-        Bytes.resize(2 * Used + stored::MostBytes);
-      if (!Count++)
-        From = To = New.From;
-      uint8_t *Out = abi::putVarint(&Bytes[Used], New.From - To);
-      Out = abi::putVarint(Out, New.To - New.From);
-      Used = stored::putRest(Out, New) - Bytes.data();
-      To = New.To;
+    void add(std::span<const Entry> All) {
+      if (All.empty())
+        return;
+      Bytes.resize(
+          std::max(Bytes.size(), Used + All.size() * stored::MostBytes));
+      if (!Count)
+        From = To = All[0].From;
+      uint8_t *Out = &Bytes[Used];
+      Time Last = To;
+      for (const Entry &Each : All) {
+        Out = abi::putVarint(Out, Each.From - Last);
+        Last = Each.To;
+        Out = stored::putRest(abi::putVarint(Out, Last - Each.From), Each);
+      }
+      Count += All.size();
+      Used = Out - Bytes.data();
+      To = Last;
     }
     Node finish(Time Grain, NodeStore &Into) {
       Count = 0;
@@ -173,7 +182,23 @@ private:
     Time From = 0, To = 0;
   };
 
-  [[gnu::noinline]] void endLeaf(NodeStore &Into) {
+  /// A series with few entries keeps a small batch.
+  [[gnu::noinline]] void makeRoom(NodeStore &Into) {
+    if (Batch.size() < BatchEntries)
+      Batch.resize(std::max<size_t>(2 * Batch.size(), 1), Entry{});
+    else
+      endBatch(Into);
+  }
+
+  void endBatch(NodeStore &Into) {
+    const std::span<const Entry> All(Batch.data(), std::exchange(Batched, 0));
+    Leaf.add(All);
+    Merging[0].addAll(0, All);
+    if (Leaf.Count == NodeEntries)
+      endLeaf(Into);
+  }
+
+  void endLeaf(NodeStore &Into) {
     Tiers[0].push_back(Leaf.finish(0, Into));
     for (size_t Tier = 0; Tiers[Tier].size() % Fanout == 0; ++Tier)
       endParent(Tier, Into);
@@ -185,20 +210,22 @@ private:
       Tiers.emplace_back();
       Merging.emplace_back(NodeEntries);
     }
-    const Levels<Entry> Merged =
-        std::exchange(Merging[Tier], Levels<Entry>(NodeEntries));
+    // The next node is likely to need much the same grain.
+    const Levels<Entry> Merged = std::exchange(
+        Merging[Tier], Levels<Entry>(NodeEntries, Merging[Tier].grain() / 2));
     Time Grain = Merged.grain();
     for (size_t Child = Fanout * Tiers[Tier + 1].size();
          Child < Tiers[Tier].size(); ++Child)
       Grain = std::max(Grain, Tiers[Tier][Child].Grain);
     NodeWriter Parent;
-    for (const Entry &Each : Merged.Lists[0]) {
-      Parent.add(Each);
-      Merging[Tier + 1].add(0, Each);
-    }
+    Parent.add(Merged.Lists[0]);
+    Merging[Tier + 1].addAll(0, Merged.Lists[0]);
     Tiers[Tier + 1].push_back(Parent.finish(Grain, Into));
   }
 
+  /// Entries wait here, since tight loops store and merge them much faster.
+  std::vector<Entry> Batch;
+  size_t Batched = 0;
   NodeWriter Leaf;
   /// By tier, leaves first: the nodes; and the entries of those that have no
   /// parent yet.

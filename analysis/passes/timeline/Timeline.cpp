@@ -168,19 +168,21 @@ private:
     for (const auto &[Id, Each] : Kept)
       Out.Arrows.push_back(Each);
     sortByStart(Out.Arrows);
-    for (Timeline &Part : Out.CloseUps) {
-      if (Part.LacksArrows)
-        Part.Arrows.clear();
+    for (Timeline &Part : Out.CloseUps)
       sortByStart(Part.Arrows);
-    }
   }
 
   void addToCloseUps(const Arrow &New) {
     for (Timeline &Part : Out.CloseUps) {
-      if (Part.LacksArrows || New.To < Part.From || New.From > Part.To)
-        continue;
-      Part.Arrows.push_back(New);
-      Part.LacksArrows = Part.Arrows.size() > Detail / CloseUpsInBudget;
+      const auto Has = [&](uint32_t Number) {
+        return std::ranges::any_of(Part.Rows, [&](const TimelineRow &Row) {
+          return RowOf.at({Row.Rank, Row.Thread}) == Number;
+        });
+      };
+      if (New.To >= Part.From && New.From <= Part.To &&
+          Part.Arrows.size() < Detail / CloseUpsInBudget && Has(New.FromRow) &&
+          Has(New.ToRow))
+        Part.Arrows.push_back(New);
     }
   }
 

@@ -20,8 +20,8 @@ struct Timeline {
   bool LacksArrows = false;
   /// What was merged or left out, as sentences.
   std::vector<std::string> Notes;
-  /// Parts of it in finer detail. They have no critical path, and their arrows
-  /// name the rows of the whole.
+  /// Parts of it in finer detail. They have no critical path, and only the
+  /// arrows among their own rows, which they number as the whole does.
   std::vector<Timeline> CloseUps;
 };
 

@@ -9,6 +9,7 @@
 #include "analysis/model/Selection.h"
 
 #include <array>
+#include <span>
 
 namespace instr {
 
@@ -76,6 +77,16 @@ public:
         !absorbs(Lists[Level].back(), New))
       append(Level, New);
   }
+  /// The same for each, but faster: the entry that grows stays in registers.
+  void addAll(size_t Level, std::span<const Entry> All) {
+    for (auto Next = All.begin(); Next != All.end();) {
+      add(Level, *Next++);
+      Entry Last = Lists[Level].back();
+      while (Next != All.end() && absorbs(Last, *Next))
+        ++Next;
+      Lists[Level].back() = Last;
+    }
+  }
   /// 0 while nothing has been merged.
   Time grain() const { return Shift ? Time{1} << Shift : 0; }
 
@@ -83,7 +94,7 @@ public:
   std::vector<std::vector<Entry>> Lists;
 
 private:
-  bool absorbs(Entry &Last, const Entry &New) const {
+  [[gnu::always_inline]] bool absorbs(Entry &Last, const Entry &New) const {
     if (!Shift || Last.From >> Shift != New.From >> Shift ||
         (New.To - New.From) >> Shift)
       return false;

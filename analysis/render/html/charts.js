@@ -130,6 +130,24 @@ export function histogramCard(rows) {
 }
 
 /**
+ * Draws a line across a chart at each multiple of a step, with its value.
+ * @param {CanvasRenderingContext2D} pen
+ * @param {{left: number, width: number, step: number, highest: number}} grid
+ * @param {(value: number) => number} yOf
+ * @param {(value: number) => string} format
+ */
+export function paintGrid(pen, {left, width, step, highest}, yOf, format) {
+  pen.textAlign = 'right';
+  for (let at = 0; at <= highest / step + 1e-9; ++at) {
+    pen.fillStyle = styleValue('line');
+    pen.fillRect(left, yOf(at * step), width, 1);
+    pen.fillStyle = styleValue('dim');
+    pen.fillText(format(at * step), left - 6, yOf(at * step));
+  }
+  pen.textAlign = 'center';
+}
+
+/**
  * A line for each process. That with the highest peak stands out.
  * @param {Row[]} rows With a rank, a time and a size; each rank's in order.
  */
@@ -152,14 +170,9 @@ export function residentCard(rows) {
       top + (1 - bytes / highest) * (height - top - bottom);
   watchLook(holder, () => {
     const pen = prepareCanvas(canvas, holder.clientWidth, height);
-    pen.textAlign = 'right';
-    for (let bytes = 0; bytes <= highest; bytes += bytesStep) {
-      pen.fillStyle = styleValue('line');
-      pen.fillRect(left, yOf(bytes), xOf(end) - left, 1);
-      pen.fillStyle = styleValue('dim');
-      pen.fillText(formatBytes(bytes), left - 6, yOf(bytes));
-    }
-    pen.textAlign = 'center';
+    paintGrid(
+        pen, {left, width: xOf(end) - left, step: bytesStep, highest}, yOf,
+        formatBytes);
     for (let time = 0; time <= end; time += timeStep)
       pen.fillText(
           formatMoment(1e9 * time, 1e9 * timeStep, 1e9 * end), xOf(time),

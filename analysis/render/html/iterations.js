@@ -1,9 +1,10 @@
 // The time of each step as a chart, from which a step leads to the timeline.
 
 import {styleValue} from './categories.js';
+import {paintGrid} from './charts.js';
 import {numberOf, page, rowsOf, shortName, textOf} from './data.js';
 import {addTooltip, card, el, link, prepareCanvas} from './dom.js';
-import {clamp, counted, formatCount, formatSeconds} from './format.js';
+import {clamp, counted, formatCount, formatSeconds, roundStep} from './format.js';
 import {buildReport} from './report.js';
 import {opening, update} from './state.js';
 import {watchLook} from './theme.js';
@@ -56,24 +57,18 @@ function stepsCard(ranges, outliers) {
       Math.max(...ranges.map(range => numberOf(range, key)), 1e-9);
   const medians = ranges.map(range => numberOf(range, 'median_s'));
   const usual = medians.sort((a, b) => a - b)[Math.floor(0.9 * ranges.length)];
-  const tallest = Math.min(most('max_s'), 10 * usual || Infinity);
+  const shown = Math.min(most('max_s'), 10 * usual || Infinity);
+  const step = roundStep(shown / 5), tallest = step * Math.ceil(shown / step);
   const barWidth = () => (holder.clientWidth - left - 20) / ranges.length;
   const yOf = (/** @type {number} */ time) =>
       top + (1 - Math.min(time / tallest, 1)) * (height - top - bottom);
   watchLook(holder, () => {
     const pen = prepareCanvas(canvas, holder.clientWidth, height),
           width = barWidth(), stride = Math.ceil(70 / width);
-    pen.textAlign = 'right';
-    for (const share of [0, 0.25, 0.5, 0.75, 1]) {
-      pen.fillStyle = styleValue('line');
-      pen.fillRect(left, yOf(share * tallest), width * ranges.length, 1);
-      pen.fillStyle = styleValue('dim');
-      pen.fillText(
-          (share === 1 && tallest < most('max_s') ? '≥ ' : '') +
-              formatSeconds(share * tallest),
-          left - 6, yOf(share * tallest));
-    }
-    pen.textAlign = 'center';
+    paintGrid(
+        pen, {left, width: width * ranges.length, step, highest: tallest}, yOf,
+        time => (time === tallest && tallest < most('max_s') ? '≥ ' : '') +
+            formatSeconds(time));
     ranges.forEach((range, at) => {
       const x = left + at * width;
       pen.fillStyle = styleValue('dim');

@@ -1,9 +1,10 @@
 // The page of `instr scaling`: curves over the runs' sizes, above its tables.
 
 import {styleValue} from './categories.js';
+import {paintGrid} from './charts.js';
 import {cellOf, numberOf, rowsOf, shortName, tableOf, textOf} from './data.js';
 import {addTooltip, card, el, prepareCanvas, swatch} from './dom.js';
-import {clamp, formatCell, formatSeconds, formatShare} from './format.js';
+import {clamp, formatCell, formatSeconds, formatShare, roundStep} from './format.js';
 import {buildReport} from './report.js';
 import {watchLook} from './theme.js';
 
@@ -33,15 +34,14 @@ function curvesCard(title, sizes, curves, format) {
       top + (1 - value / (highest || 1)) * (height - top - bottom);
   watchLook(holder, () => {
     const pen = prepareCanvas(canvas, holder.clientWidth, height);
-    pen.textAlign = 'right';
-    for (const share of [0, 0.25, 0.5, 0.75, 1]) {
-      const y = yOf(share * highest);
-      pen.fillStyle = styleValue('line');
-      pen.fillRect(left, y, spacing() * (sizes.length - 1), 1);
-      pen.fillStyle = styleValue('dim');
-      pen.fillText(format(share * highest), left - 8, y);
-    }
-    pen.textAlign = 'center';
+    paintGrid(
+        pen, {
+          left,
+          width: spacing() * (sizes.length - 1),
+          step: roundStep(highest / 6 || 1),
+          highest
+        },
+        yOf, format);
     sizes.forEach(
         (size, at) => pen.fillText(size, left + at * spacing(), height - 10));
     pen.lineWidth = 2;

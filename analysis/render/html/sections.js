@@ -39,8 +39,8 @@ const linesByGroup = {
     ['diff', 'Comparison', 'What changed between two runs', buildDiff],
     ['scaling', 'Scaling', 'Runs of several sizes; p is the number of threads of all ranks', buildScaling],
     ['summary', 'Summary', recorded, buildSummary],
-    ['whatif', 'Predicted gains', 'What each change would save, by a replay of the run', buildGains],
     ['stacks', 'Last stacks', 'Where each thread was when the trace ends', buildStacks],
+    ['whatif', 'Predicted gains', 'What each change would save, by a replay of the run', buildGains],
   ],
   'Time': [
     ['flames', 'Flame graph', 'Callers above their callees, each as wide as its time. Click to zoom.', buildFlames],

@@ -5,7 +5,7 @@ import {isSubject} from '../findings.js';
 import {formatList} from '../format.js';
 
 import {decodeTimeline} from './decode.js';
-import {idOfCall, longestCall, middleOf} from './selection.js';
+import {idOfArrow, idOfCall, longestCall, middleOf} from './selection.js';
 
 /** @typedef {import('../findings.js').Finding} Finding */
 /** @typedef {import('./decode.js').Track} Track */
@@ -80,9 +80,12 @@ export function useCloseUp(view, wait) {
     return /** @type {const} */ (
         [track, {...whole, critical: track.whole.critical}]);
   });
-  const {arrows} = part.lacksArrows ? view.data : part;
-  view.detail =
-      {...part, arrows, lacksArrows: false, entries: new Map(entries)};
+  const own = new Set(part.arrows.map(idOfArrow));
+  const arrows = [
+    ...part.arrows,
+    ...view.data.arrows.filter(arrow => !own.has(idOfArrow(arrow)))
+  ];
+  view.detail = {...part, arrows, entries: new Map(entries)};
 }
 
 /**

@@ -179,10 +179,9 @@ export class TimelinePainter {
     }
     this.pen.textAlign = 'right';
     const count = lane.tracks.length;
-    const label = lane.kind === 'outlier' ?
-        `outlier, ${formatShare(rank.work)}` :
-        count > 1 ? `${count} rows` :
-                    lane.tracks[0].label;
+    const label = lane.kind === 'outlier' ? 'outlier' :
+        count > 1                         ? `${count} rows` :
+                                            lane.tracks[0].label;
     this.write(
         'dim', label, layout.labels - 6, middle,
         layout.labels - (startsRank ? 86 : 16));
