@@ -46,18 +46,19 @@ instr_runtime_library(instr-runtime ${for_processor}
   core/Exit.cpp core/Losses.cpp core/ProcessFolder.cpp
   core/Retention.cpp core/fold/Aggregator.cpp core/fold/Frames.cpp core/fold/ThreadReplay.cpp
   core/fold/Messages.cpp core/fold/Preamble.cpp core/fold/Ranges.cpp
-  core/fold/Table.cpp core/fold/Teams.cpp
+  core/fold/Table.cpp core/fold/Teams.cpp core/BinaryFile.cpp
   annotations/Annotations.cpp contexts/SeenSwitches.cpp contexts/UnseenSwitches.cpp
   files/FileCall.cpp files/FileNames.cpp files/Interposers.cpp files/Streams.cpp
   memory/Allocators.cpp memory/Heap.cpp memory/Memory.cpp sampling/StackPrint.cpp
   pthread/Creators.cpp pthread/Interposers.cpp pthread/Objects.cpp
   pthread/Threads.cpp pthread/Waits.cpp
   sampling/Crashes.cpp sampling/FrameRule.cpp sampling/Sampler.cpp sampling/Stacks.cpp
-  patching/Backtrace.cpp patching/BinaryFile.cpp patching/Imports.cpp
+  sampling/Variants.cpp sampling/python/Frames.cpp sampling/python/Interpreter.cpp
+  sampling/python/Lines.cpp
+  patching/Backtrace.cpp patching/Imports.cpp
   patching/NopEntries.cpp patching/Patching.cpp
-  python/Frames.cpp python/Interpreter.cpp python/Lines.cpp
   kokkos/Attach.cpp kokkos/Callbacks.cpp kokkos/Labels.cpp
-  dispatch/Dispatch.cpp dispatch/Loader.cpp dispatch/Variants.cpp
+  dispatch/Dispatch.cpp dispatch/Loader.cpp
   dispatch/Probes.cpp startup/Registration.cpp)
 if(versions)
   target_link_options(instr-runtime PRIVATE LINKER:--version-script=${versions})

@@ -10,6 +10,15 @@ bool isResting(const ThreadState &S, const Frame &In) {
   return In.Site == NoSite && !S.Info->IsMain && (S.IsWorker || !S.IsPrograms);
 }
 
+/// A sample stands for CPU time, and the log for time on the clock. So each
+/// takes its share of the thread's waiting for a core too.
+Time timeOnClock(const Thread &Of, Time Sampled) {
+  if (!Of.Placed || !Of.Placed->Running)
+    return Sampled;
+  return Sampled + static_cast<Time>(__uint128_t{Sampled} * Of.Placed->Ready /
+                                     Of.Placed->Running);
+}
+
 } // namespace
 
 ActivityLog::ActivityLog(const Scope &Of)
@@ -70,7 +79,7 @@ void ActivityLog::event(const ThreadState &S, const abi::Event &E, Time Now) {
   Frame Sampled = In;
   Tree.descendThrough(Path, Sampled);
   Locations[S.Info->Number].Spans.push(
-      {0, sampleWeight(E), In.Owner,
+      {0, timeOnClock(*S.Info, sampleWeight(E)), In.Owner,
        Path.empty() ? In.Owner : T.Sites[Path.back()].Region, In.Node,
        Sampled.Node});
 }

@@ -1,6 +1,7 @@
 // One site may serve many lines of the user's: mpi4py makes all of a script's
 // calls, and a template of Kokkos opens the regions of many kernels. Such a
 // site has a variant for each, which is a site with regions of its own.
+// Variants are told apart by call stacks, so sampling/ defines these functions.
 #ifndef INSTR_RUNTIME_DISPATCH_VARIANTS_H
 #define INSTR_RUNTIME_DISPATCH_VARIANTS_H
 

@@ -1,9 +1,9 @@
 #include "runtime/kokkos/Attach.h"
 
+#include "runtime/core/BinaryFile.h"
 #include "runtime/core/ProcessFolder.h"
 #include "runtime/dispatch/Loader.h"
 #include "runtime/kokkos/Callbacks.h"
-#include "runtime/patching/BinaryFile.h"
 #include "runtime/sampling/Stacks.h"
 
 #include <algorithm>

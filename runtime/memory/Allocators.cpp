@@ -1,9 +1,9 @@
 // malloc and its kin. Each passes its call on to the next library that has it,
 // be that libc, jemalloc or tcmalloc. Unless the call is sampled, that is a
 // test and a jump.
+#include "runtime/memory/Allocators.h"
 #include "runtime/core/Real.h"
 #include "runtime/memory/Heap.h"
-#include "runtime/memory/Memory.h"
 
 #include <utility>
 

@@ -1,6 +1,4 @@
 // The process's resident size, and its time in page faults.
-#include "runtime/memory/Memory.h"
-
 #include "runtime/core/Clock.h"
 #include "runtime/core/Exit.h"
 #include "runtime/core/ProcessFolder.h"

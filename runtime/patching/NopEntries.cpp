@@ -2,13 +2,13 @@
 // their names come from the symbol table and their lines from the debug
 // information.
 #include "abi/Unrecorded.h"
+#include "runtime/core/BinaryFile.h"
 #include "runtime/core/Entries.h"
 #include "runtime/core/MachineCode.h"
 #include "runtime/core/Process.h"
 #include "runtime/core/Regions.h"
 #include "runtime/core/ScratchArray.h"
 #include "runtime/dispatch/Loader.h"
-#include "runtime/patching/BinaryFile.h"
 #include "runtime/patching/Candidate.h"
 #include "runtime/patching/Patching.h"
 #include "runtime/sampling/FrameIndex.h"

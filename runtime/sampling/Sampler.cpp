@@ -14,7 +14,6 @@
 #include "runtime/core/Regions.h"
 #include "runtime/core/SignalStacks.h"
 #include "runtime/dispatch/Site.h"
-#include "runtime/memory/Memory.h"
 #include "runtime/sampling/MissedTicks.h"
 #include "runtime/sampling/Stacks.h"
 

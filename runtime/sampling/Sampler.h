@@ -2,6 +2,9 @@
 #ifndef INSTR_RUNTIME_SAMPLING_SAMPLER_H
 #define INSTR_RUNTIME_SAMPLING_SAMPLER_H
 
+#include <cstdint>
+#include <ucontext.h>
+
 namespace instr::rt {
 
 /// Whether samples and waits are recorded: not for a shell or a launcher, which
@@ -19,6 +22,11 @@ void startSampling(const void *Routine);
 /// Installs the sampler's handler again, after libc may have put its own in its
 /// place.
 void reclaimSignal();
+
+/// memory/ defines this, which is called for each sample. Now and then it
+/// writes the process's size and who has allocated it. It returns how much of
+/// the sample's weight went to page faults.
+uint64_t sampleMemory(const ucontext_t &Context, uint64_t Microseconds);
 
 } // namespace instr::rt
 

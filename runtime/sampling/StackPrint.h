@@ -4,8 +4,8 @@
 #ifndef INSTR_RUNTIME_SAMPLING_STACKPRINT_H
 #define INSTR_RUNTIME_SAMPLING_STACKPRINT_H
 
-#include "runtime/python/Frames.h"
 #include "runtime/sampling/Stacks.h"
+#include "runtime/sampling/python/Frames.h"
 
 namespace instr::rt {
 

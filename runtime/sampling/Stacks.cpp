@@ -5,7 +5,7 @@
 #include "runtime/core/Regions.h"
 #include "runtime/core/ReturnStubs.h"
 #include "runtime/dispatch/Loader.h"
-#include "runtime/python/Frames.h"
+#include "runtime/sampling/python/Frames.h"
 
 #include <sys/prctl.h>
 

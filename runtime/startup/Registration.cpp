@@ -10,10 +10,10 @@
 #include "runtime/dispatch/Loader.h"
 #include "runtime/dispatch/Probes.h"
 #include "runtime/kokkos/Attach.h"
-#include "runtime/memory/Memory.h"
+#include "runtime/memory/Allocators.h"
 #include "runtime/patching/Patching.h"
-#include "runtime/python/Interpreter.h"
 #include "runtime/sampling/Stacks.h"
+#include "runtime/sampling/python/Interpreter.h"
 
 #include <cstdlib>
 #include <dlfcn.h>

@@ -1,7 +1,9 @@
 // What each kind of operation records, on both MPIs, and its OTF2 records.
+// The handles of the calls beneath MPI-IO have absolute paths.
 // REQUIRES: openmpi
 // DEFINE: %{verify} = instr dump trace --rank 1 | grep -vE ' (enter|exit|await|await-request|polls|sample) ' | FileCheck %s \
-// DEFINE:   && instr export -o otf2 --force trace && %otf2 otf2/traces.otf2 | FileCheck %s --check-prefix=OTF2
+// DEFINE:   && instr export -o otf2 --force trace && %otf2 otf2/traces.otf2 | FileCheck %s --check-prefix=OTF2 \
+// DEFINE:   && otf2-print otf2/traces.otf2 | grep -c 'IO_OPERATION_COMPLETE.*Handle: "[^/]' | grep -x 6
 // RUN: %if mpich %{ MPICH_CC=clang %faithful mpicc.mpich -O2 %s --run mpirun.mpich -np 2 {} && %{verify} %}
 // RUN: OMPI_CC=clang %faithful mpicc.openmpi -O2 %s --run mpirun.openmpi -np 2 {} && %{verify}
 // OTF2-DAG: "NonBlockingCollectiveComplete": 4
@@ -10,7 +12,6 @@
 // OTF2-DAG: "RmaAtomic": 4
 // OTF2-DAG: "RmaOpCompleteNonBlocking": 8
 // OTF2-DAG: "RmaGroupSync": 8
-// OTF2-DAG: "IoOperationComplete": 6
 // RUN: instr report mpi trace --top 0 | FileCheck %s --check-prefix=VIEW
 // VIEW:     MPI by function
 // VIEW:     MPI_Alltoallv collective {{.*}} 2 48 B

@@ -2,7 +2,7 @@
 ! REQUIRES: flang, gfortran
 ! RUN: for fc in flang-new gfortran; do %faithful $fc -I%build/include %s | FileCheck %s || exit 1; done
 ! RUN: instr-fc %s -o program && %record ./program && instr report counters trace | grep -E 'energy +2 +1.5 +2.25 +3 +3'
-! CHECK-NOT: annotate
+! CHECK-NOT: {{annotate:|instr_}}
 ! CHECK:     > solve: 2
 ! CHECK-NOT: hidden
 include 'instr/instr.f90'

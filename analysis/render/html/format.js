@@ -77,7 +77,8 @@ export function formatShare(share) {
 export function formatTitle(title) {
   return title === 'cpu' ?
       'CPU' :
-      title.replace(/^[a-z](?=[a-z]*($|[ ,]))/, first => first.toUpperCase());
+      typeset(title).replace(
+          /^[a-z](?=[a-z]*($|[ ,]))/, first => first.toUpperCase());
 }
 
 /**

@@ -1,4 +1,4 @@
-// Prints the row of runtime/python/Layouts.h for the headers that it is built with.
+// Prints the row of runtime/sampling/python/Layouts.h for the headers that it is built with.
 #define Py_BUILD_CORE 1
 #include <Python.h>
 #include <frameobject.h>

@@ -3,11 +3,11 @@
 //
 // One call of the interpreter's evaluator runs a *batch* of Python frames: one
 // frame up to 3.10, and since then all that Python code has called directly.
-#ifndef INSTR_RUNTIME_PYTHON_FRAMES_H
-#define INSTR_RUNTIME_PYTHON_FRAMES_H
+#ifndef INSTR_RUNTIME_SAMPLING_PYTHON_FRAMES_H
+#define INSTR_RUNTIME_SAMPLING_PYTHON_FRAMES_H
 
-#include "runtime/python/Interpreter.h"
-#include "runtime/python/Lines.h"
+#include "runtime/sampling/python/Interpreter.h"
+#include "runtime/sampling/python/Lines.h"
 
 namespace instr::rt::python {
 

@@ -3,8 +3,8 @@
 #include "runtime/core/AddressMap.h"
 #include "runtime/core/Hash.h"
 #include "runtime/core/Process.h"
-#include "runtime/python/Frames.h"
 #include "runtime/sampling/Stacks.h"
+#include "runtime/sampling/python/Frames.h"
 
 #include <new>
 

@@ -1,6 +1,6 @@
 // Reads a loaded module's ELF file, for the parts that the loader leaves out.
-#ifndef INSTR_RUNTIME_PATCHING_BINARYFILE_H
-#define INSTR_RUNTIME_PATCHING_BINARYFILE_H
+#ifndef INSTR_RUNTIME_CORE_BINARYFILE_H
+#define INSTR_RUNTIME_CORE_BINARYFILE_H
 
 #include "runtime/core/Modules.h"
 

@@ -1,8 +1,8 @@
 // Where each release of CPython keeps what a call stack is read from, on 64-bit
 // Linux. The numbers are offsets in bytes, and test/python/Inputs/layout.c
 // prints a row from a release's headers.
-#ifndef INSTR_RUNTIME_PYTHON_LAYOUTS_H
-#define INSTR_RUNTIME_PYTHON_LAYOUTS_H
+#ifndef INSTR_RUNTIME_SAMPLING_PYTHON_LAYOUTS_H
+#define INSTR_RUNTIME_SAMPLING_PYTHON_LAYOUTS_H
 
 #include <cstdint>
 

@@ -1,10 +1,10 @@
 // Finds the CPython that the process has loaded, if any. Nothing of Python is
 // linked, and none of its objects is ever written.
-#ifndef INSTR_RUNTIME_PYTHON_INTERPRETER_H
-#define INSTR_RUNTIME_PYTHON_INTERPRETER_H
+#ifndef INSTR_RUNTIME_SAMPLING_PYTHON_INTERPRETER_H
+#define INSTR_RUNTIME_SAMPLING_PYTHON_INTERPRETER_H
 
 #include "runtime/core/Modules.h"
-#include "runtime/python/Layouts.h"
+#include "runtime/sampling/python/Layouts.h"
 
 namespace instr::rt::python {
 

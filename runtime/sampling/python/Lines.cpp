@@ -1,4 +1,4 @@
-#include "runtime/python/Lines.h"
+#include "runtime/sampling/python/Lines.h"
 
 #include "abi/Python.h"
 #include "runtime/core/AddressMap.h"

@@ -1,7 +1,7 @@
 // Reads the interpreter's memory. A sample may interrupt it while a frame is
 // half made, so any pointer may be stale or no pointer at all.
-#ifndef INSTR_RUNTIME_PYTHON_MEMORY_H
-#define INSTR_RUNTIME_PYTHON_MEMORY_H
+#ifndef INSTR_RUNTIME_SAMPLING_PYTHON_MEMORY_H
+#define INSTR_RUNTIME_SAMPLING_PYTHON_MEMORY_H
 
 #include "abi/Events.h"
 #include "runtime/sampling/FrameRule.h"

@@ -1,4 +1,4 @@
-#include "runtime/patching/BinaryFile.h"
+#include "runtime/core/BinaryFile.h"
 
 #include "runtime/core/Process.h"
 

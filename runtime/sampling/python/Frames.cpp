@@ -1,4 +1,4 @@
-#include "runtime/python/Frames.h"
+#include "runtime/sampling/python/Frames.h"
 
 #include <pthread.h>
 

@@ -1,10 +1,10 @@
 // Turns an instruction of a code object into its function, file and line.
-#ifndef INSTR_RUNTIME_PYTHON_LINES_H
-#define INSTR_RUNTIME_PYTHON_LINES_H
+#ifndef INSTR_RUNTIME_SAMPLING_PYTHON_LINES_H
+#define INSTR_RUNTIME_SAMPLING_PYTHON_LINES_H
 
-#include "runtime/python/Layouts.h"
-#include "runtime/python/Memory.h"
 #include "runtime/sampling/Locations.h"
+#include "runtime/sampling/python/Layouts.h"
+#include "runtime/sampling/python/Memory.h"
 
 namespace instr::rt::python {
 

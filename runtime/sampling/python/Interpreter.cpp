@@ -1,8 +1,8 @@
-#include "runtime/python/Interpreter.h"
+#include "runtime/sampling/python/Interpreter.h"
 
 #include "abi/Python.h"
+#include "runtime/core/BinaryFile.h"
 #include "runtime/core/ProcessFolder.h"
-#include "runtime/patching/BinaryFile.h"
 
 #include <algorithm>
 #include <cstdlib>
