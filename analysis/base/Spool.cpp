@@ -89,11 +89,11 @@ Block::~Block() {
     Spill.giveBack(Offset);
 }
 
-void Block::read(void *Into) const {
+void Block::read(void *Into, size_t From, size_t Count) const {
   if (Memory)
-    memcpy(Into, Memory.get(), Size);
+    memcpy(Into, &Memory[From], Count);
   else
-    Spill.move(pread, static_cast<char *>(Into), Size, Offset);
+    Spill.move(pread, static_cast<char *>(Into), Count, Offset + From);
 }
 
 } // namespace instr

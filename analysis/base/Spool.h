@@ -31,7 +31,8 @@ public:
   ~Block();
 
   size_t size() const { return Size; }
-  void read(void *Into) const;
+  void read(void *Into) const { read(Into, 0, Size); }
+  void read(void *Into, size_t From, size_t Count) const;
 
 private:
   std::unique_ptr<char[]> Memory;
@@ -97,7 +98,10 @@ public:
 
   class Reader {
   public:
-    explicit Reader(const Spool &Of) : Blocks(&Of.Blocks) {
+    /// It reads that many bytes at a time: few, if many readers are open at
+    /// once.
+    explicit Reader(const Spool &Of, size_t Step = Block::Capacity)
+        : Blocks(&Of.Blocks), Step(std::max(Step, GroupBytes)) {
       assert(Of.Group.empty() && "a spool must be sealed before it is read");
       nextGroup();
     }
@@ -111,15 +115,24 @@ public:
     }
 
   private:
+    static constexpr size_t GroupBytes =
+        packing::mostBytes(packing::GroupSize, sizeof(T));
+
     [[gnu::noinline]] void nextGroup() {
       Item = nullptr;
-      if (At == Bytes.size()) {
-        if (Next == Blocks->size())
-          return;
-        const Block &From = (*Blocks)[Next++];
-        Bytes.resize(From.size());
-        From.read(Bytes.data());
-        At = 0;
+      if (Next < Blocks->size() && Start + At == (*Blocks)[Next].size()) {
+        ++Next;
+        Start = At = 0;
+        Bytes.clear();
+      }
+      if (Next == Blocks->size())
+        return;
+      if (const Block &From = (*Blocks)[Next];
+          Bytes.size() - At < GroupBytes &&
+          Start + Bytes.size() < From.size()) {
+        Start += std::exchange(At, 0);
+        Bytes.resize(std::min(Step, From.size() - Start));
+        From.read(Bytes.data(), Start, Bytes.size());
       }
       Group.resize(packing::countAt(&Bytes[At]));
       At = packing::unpack(&Bytes[At], sizeof(T), Group.data()) - Bytes.data();
@@ -127,8 +140,10 @@ public:
     }
 
     const std::vector<Block> *Blocks;
+    size_t Step;
+    /// Of the block `Next`, from its byte `Start`. Those before `At` are used.
     std::vector<char> Bytes;
-    size_t At = 0, Next = 0;
+    size_t Next = 0, Start = 0, At = 0;
     std::vector<T> Group;
     const T *Item = nullptr;
   };

@@ -57,7 +57,7 @@ struct WorkLog {
 class WorkReader {
 public:
   WorkReader(const LocationLog &Log, const RankWork &Rank, uint32_t Thread)
-      : In(Log.Spans), Rank(Rank), Thread(Thread), Now(Log.Began),
+      : In(Log.Spans, BytesAtOnce), Rank(Rank), Thread(Thread), Now(Log.Began),
         SpanEnd(Log.Began) {}
 
   /// Calls `Visit(Stretch, From, To)` for what it has not yet read.
@@ -69,6 +69,9 @@ public:
   }
 
 private:
+  /// A prediction has a reader open for every location.
+  static constexpr size_t BytesAtOnce = 4096;
+
   bool nextSpan();
 
   Spool<Span>::Reader In;

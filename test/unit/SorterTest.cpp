@@ -33,7 +33,8 @@ TEST(Spool, KeepsStepsOfEveryWidthAndSign) {
         List.push(Given.emplace_back(Next));
       }
   EXPECT_GT(List.seal().size(), 2);
-  EXPECT_EQ(readAll(Spool<Item>::Reader(List)), Given);
+  for (const size_t Step : {size_t{0}, size_t{4096}, Block::Capacity})
+    EXPECT_EQ(readAll(Spool<Item>::Reader(List, Step)), Given) << Step;
   Block::Budget = Budget;
 }
 
