@@ -14,8 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Two ranks, of which one waits for the other's messages. Their records are
-/// padded with fields that readers ignore, so that few make a large trace.
+/// Two ranks, of which one waits for the other's messages.
 void addMessages(TraceBuilder &B, Time Count) {
   for (uint32_t Rank = 0; Rank < 2; ++Rank) {
     ProcessBuilder &P = B.process();
@@ -24,13 +23,12 @@ void addMessages(TraceBuilder &B, Time Count) {
                    Call = P.region(Rank ? "MPI_Recv" : "MPI_Send",
                                    abi::Paradigm::Mpi, abi::Role::PointToPoint);
     ThreadBuilder &Main = P.thread();
-    std::vector<uint64_t> Fields = {1, 1 - Rank, 0, 8, 0};
-    Fields.resize(abi::MaxFields, UINT64_MAX);
     for (Time Now = 0; Now < 1000 * Count; Now += 1000)
       Main.call(Now, Now + (Rank ? 100 : 900), Work)
           .enter(Now + (Rank ? 100 : 900), Call)
           .event(Now + 950,
-                 Rank ? abi::EventKind::Receive : abi::EventKind::Send, Fields)
+                 Rank ? abi::EventKind::Receive : abi::EventKind::Send,
+                 {1, 1 - Rank, 0, 8})
           .exit(Now + 1000);
     P.exit(1000 * Count);
   }
@@ -54,7 +52,7 @@ TEST(Passes, EachViewTakesOneAndThePageTwo) {
 
 struct CachedTrace : testing::Test {
   CachedTrace() {
-    addMessages(B, 8000);
+    addMessages(B, 50000);
     B.write();
   }
   /// The summary, and how often it has read the events.
