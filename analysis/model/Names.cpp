@@ -134,6 +134,7 @@ bool isRuntimeLibrary(std::string_view Path) {
       "atomic|stdc++|c++|c++abi|unwind|gfortran|quadmath|flang_rt*|ifcore|"
       "ifcoremt|imf|svml|irc|intlc|gomp|omp|iomp5|tbb|tbbmalloc|jemalloc|"
       "tcmalloc*|mimalloc|mpi|mpi_mpifh|mpi_usempi*|mpi_cxx|open-pal|open-rte|"
+      "pmix|hwloc|event_*|ucp|ucs|uct|ucm|fabric|"
       "mca_*|mpich|mpifort|mpichfort|cudart|cuda))");
 }
 

@@ -172,7 +172,17 @@ void noteOffProcessor(Report &R, const Trace &T, const Profile &P) {
       Wall += Each.Wall;
       Cpu += Each.Cpu;
     }
-  if (!Ranks.empty())
+  Time Ready = 0;
+  for (const uint32_t Rank : Ranks)
+    for (const Thread &Each : T.processOf(Rank).allThreads())
+      Ready += Each.Placed ? Each.Placed->Ready : 0;
+  if (!Ranks.empty() && 2 * Ready > Wall - Cpu)
+    R.Notes.push_back(fmt::format(
+        "The threads of {} waited {} in all for a core that another thread or "
+        "program had. So times and waits are longer than with a core each. "
+        "See `instr report placement`.",
+        describeRanks(Ranks), formatSeconds(seconds(Ready))));
+  else if (!Ranks.empty())
     R.Notes.push_back(fmt::format(
         "Samples cover only {:.0f}% of the computing time of {}. For the rest, "
         "threads waited for a core, were blocked (on a pipe, say) or were "

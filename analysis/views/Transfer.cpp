@@ -13,6 +13,15 @@ uint64_t bandwidthOf(const Transfer &Of) {
   return static_cast<uint64_t>(1e9 * shareOf(Of.Bytes, Of.Spent));
 }
 
+/// Whether the ranks have waited for a core for half of that time or more.
+bool isShortOfCores(const Trace &T, const Transfer &Of) {
+  Time Ready = 0;
+  for (const Process &P : T.Processes)
+    for (const Thread &Each : P.allThreads())
+      Ready += Each.IsMain && Each.Placed ? Each.Placed->Ready : 0;
+  return 2 * Ready >= Of.Spent;
+}
+
 } // namespace
 
 Transfer transferOf(const Trace &T, const Profile &P, const Diagnosis &D) {
@@ -73,7 +82,10 @@ std::vector<Advice> adviseOnTransfer(const Trace &T, const Transfer &Of,
            formatSeconds(seconds(Each)), 100 * shareOf(Each, D.Covered),
            T.Regions[At.Region].Name, atPosition(At.Position),
            formatCount(Calls), formatBytes(Size), formatBytes(bandwidthOf(Of)),
-           Size >= SmallCall
+           isShortOfCores(T, Of)
+               ? "The ranks also waited for a core, which may be the cause: "
+                 "give each a core that nothing else uses"
+           : Size >= SmallCall
                ? "Send less, overlap it with work, or check that MPI uses "
                  "the fast network"
            : Of.Spent / Calls >= SlowCall

@@ -1,5 +1,6 @@
 // Exact times on constructed traces.
 #include "analysis/store/Profile.h"
+#include "analysis/render/Render.h"
 #include "analysis/views/Views.h"
 #include "test/unit/TraceBuilder.h"
 
@@ -46,6 +47,35 @@ TEST(Profile, TheSummaryNamesRanksThatComputeWithoutAProcessor) {
                 "Samples cover only 30% of the computing time of rank 1.");
           }),
       1);
+}
+
+TEST(Profile, SaysThatRanksHaveWaitedForACore) {
+  constexpr Time Second = 1000000000;
+  TraceBuilder B;
+  for (uint32_t Rank = 0; Rank < 2; ++Rank) {
+    ProcessBuilder &P = B.process();
+    P.rank(Rank, 2);
+    P.thread()
+        .enter(0, P.region("solve"))
+        .event(Second, EventKind::Sample, {0, 1000000})
+        .enter(5 * Second,
+               P.region("MPI_Barrier", abi::Paradigm::Mpi, abi::Role::Barrier))
+        .event(10 * Second, EventKind::Collective, {0, 1})
+        .exit(10 * Second)
+        .exit(10 * Second);
+    const uint32_t Core[] = {1U << Rank};
+    P.define(
+        abi::PlacementDef{0, 10 * Second, 2 * Second, 8 * Second, 0, Core});
+    P.exit(10 * Second);
+  }
+  Coverage Run;
+  const Trace T = B.write();
+  Results Found(T, {});
+  const std::string Text =
+      renderJson(buildReport(*findView("summary"), Found, {}, Run));
+  EXPECT_NE(Text.find("ranks 0-1 waited 16.0 s in all for a core"), Text.npos)
+      << Text;
+  EXPECT_NE(Text.find("also waited for a core"), Text.npos) << Text;
 }
 
 TEST(Profile, CountsRecursionOnceAtAnyDepth) {
