@@ -111,9 +111,8 @@ def timeline():
     label = page.box("canvas")["x"] + 40, page.point(0, 1)[1]
     assert page.hover(label).startswith("rank 1, thread 0 |")
     page.drag(label, label)
-    assert page.hover(label).startswith("rank 1 |") and page.point(0, 1) == page.point(
-        0, 2
-    )
+    assert page.hover((label[0] + 2, label[1])).startswith("rank 1 |")
+    assert page.point(0, 1) == page.point(0, 2)
     page.drag(label, label)
     at = page.point(MIDDLE, 0, level=2)
     page.drag(at, at)

@@ -278,6 +278,7 @@ export class TimelineInput {
     const toggled =
         this.view.allRanks.map(rank => rank.number)
             .filter(number => isToggled(number) !== changed.has(number));
+    hideTooltip();
     update({toggled: formatList(toggled), call: ''});
   }
 
