@@ -236,7 +236,7 @@ Results::Finisher Phases::plan(Results &Found, Phases &Into) {
   return [&] {
     const auto &Calls = Found.get<StepCalls>();
     Into.Run = Calls.Run;
-    if (const Steps All = findSteps(Calls); All.count()) {
+    if (const Steps All = findSteps(Calls); All.count() && !All.endsUnseen()) {
       Into.StepCount = All.count();
       Into.LoopBegin = All.Edges.front();
       Into.LoopEnd = All.Edges.back();

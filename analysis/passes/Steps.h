@@ -19,6 +19,11 @@ struct Steps {
   size_t Stride = 1;
 
   size_t count() const { return Edges.empty() ? 0 : Edges.size() - 1; }
+  /// The loop goes on after the last of these.
+  bool endsUnseen() const {
+    return std::ranges::any_of(
+        Loops, [](const auto &Each) { return Each.second->WasSwitchedOff; });
+  }
   Time lengthOf(size_t Step) const { return Edges[Step + 1] - Edges[Step]; }
 };
 

@@ -270,6 +270,8 @@ private:
 
 auto keeperOf(StepCalls &Into) {
   return [&Into](const Process &P, std::vector<LoopCandidate> &Own) {
+    for (LoopCandidate &Each : Own)
+      Each.WasSwitchedOff = std::ranges::count(P.Throttled, Each.First);
     if (!Own.empty() && !P.IsHelper)
       Into.Candidates[P.Rank] = std::move(Own);
   };

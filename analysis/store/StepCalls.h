@@ -26,6 +26,8 @@ struct LoopCandidate {
   /// No recorded function or construct says what a step is, as in prebuilt
   /// code.
   bool IsOnlyMpi = false;
+  /// Overhead control has ended the recording of the first thing.
+  bool WasSwitchedOff = false;
   /// The calls of the first thing, and of the last thing.
   Spool<CallTimes> OfFirst, OfLast;
   /// When that function last called anything else before the loop, and when it

@@ -39,8 +39,10 @@ public:
   double excessOf(size_t Step) const { return Times[Step] - Usual[Step]; }
   bool isOutlier(size_t Step) const {
     constexpr double LeastDeviations = 6, LeastShare = 0.25;
-    return excessOf(Step) >
-           std::max(LeastDeviations * Noise, LeastShare * Usual[Step]);
+    // Any interrupt takes as long.
+    constexpr double LeastSeconds = 10e-6;
+    return excessOf(Step) > std::max({LeastDeviations * Noise,
+                                      LeastShare * Usual[Step], LeastSeconds});
   }
   /// The nearest few that are no outliers.
   std::vector<size_t> usualNear(size_t Step) const {
@@ -342,12 +344,16 @@ Report iterationsView(Results &Found, const ViewRequest &Request,
                                     : fmt::format("{}, which add {}",
                                                   formatCount(Outliers.size()),
                                                   formatSeconds(Lost))}});
-  if (isWholeRun(Found, Run) && All.count() < MostSteps)
+  if (isWholeRun(Found, Run) && !All.endsUnseen() && All.count() < MostSteps)
     std::ranges::move(phaseFacts(Found, {All.count(), All.Edges.front(),
                                          All.Edges.back(), Run}),
                       std::back_inserter(R.Facts));
   addStepTables(R, T, All, Series, Outliers, Request.Top);
   noteRanksLeftOut(R, All, Run);
+  if (All.endsUnseen())
+    R.Notes.emplace_back(
+        "The steps' calls were switched off, so only the first steps are here; "
+        "`instr run --functions all` records them all.");
   if (All.count() == MostSteps)
     R.Notes.push_back(fmt::format("Only the first {} steps are taken; --from "
                                   "selects later ones.",

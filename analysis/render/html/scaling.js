@@ -97,8 +97,10 @@ export function buildScaling(report) {
         'computation'
       ].map(key => ofRuns(key))
           .filter(curve => curve.values.some(value => value !== null));
-  const losers = rowsOf(report, 'functions')
-                     .slice(0, 5)
+  const lost = (/** @type {import('./data.js').Row} */ row) =>
+      numberOf(row, 'lost_s');
+  const functions = rowsOf(report, 'functions').slice(0, 5);
+  const losers = functions.filter(row => lost(row) > lost(functions[0]) / 100)
                      .map(row => ({
                             name: shortName(textOf(row, 'name')),
                             values: times.map(key => numberOf(row, key))
@@ -111,7 +113,9 @@ export function buildScaling(report) {
         'Speed-up', sizes, [ofRuns('speedup', 'measured'), ideal],
         value => formatCell(value, 'ratio')),
     factors.length > 0 && curvesCard('Efficiency', sizes, factors, formatShare),
-    curvesCard('The functions that lose most', sizes, losers, formatSeconds),
+    losers.length > 0 &&
+        curvesCard(
+            'The functions that lose most', sizes, losers, formatSeconds),
     ...tables
   ];
 }
