@@ -334,9 +334,7 @@ Results::Finisher Outcomes::plan(Results &Found, Outcomes &Into) {
   return [&] { predictOutcomes(Found, nullptr, Into); };
 }
 
-void noteAssumptions(Report &R, const Results &Found,
-                     const AskedScenario *Asked) {
-  const Trace &T = Found.T;
+void noteAssumptions(Report &R, const Trace &T, const AskedScenario *Asked) {
   const auto Has = [&](abi::Role Role) {
     return std::ranges::count(T.Regions, Role, &Region::Role);
   };
@@ -358,22 +356,48 @@ void noteAssumptions(Report &R, const Results &Found,
     R.Notes.emplace_back(
         "On that network, MPI takes no time of its own, and moves data outside "
         "its calls too. Only a rank's own sends share its bandwidth.");
-  if (Found.Kept.From != Found.Asked.From || Found.Kept.To != Found.Asked.To)
-    R.Notes.emplace_back(
-        "Only the time whose events are kept is replayed. What "
-        "was folded into totals is left out, with its gain.");
+}
+
+void noteFolding(Report &R, const Results &Found, Time End) {
+  const auto LengthOf = [&](const Selection &Of) {
+    return Of.clip(End) - Of.From;
+  };
+  const Time Kept = LengthOf(Found.Kept), Asked = LengthOf(Found.Asked);
+  if (Kept >= Asked)
+    return;
+  R.Notes.push_back(
+      Kept ? fmt::format(
+                 "Only the {} whose events are kept are changed, and not what "
+                 "was folded into totals. "
+                 "If the rest is alike, it all gains {:.1f} times as much.",
+                 formatSeconds(seconds(Kept)), shareOf(Asked, Kept))
+           : "No events are kept, so nothing can be predicted; record with a "
+             "larger --max-size.");
+}
+
+/// A folded run lasts longer than its events.
+Time lengthOfRun(Results &Found, const Coverage &OfEvents) {
+  Time End = OfEvents.End;
+  for (const Process &P : Found.T.Processes)
+    End = std::max(End, P.RunEnd);
+  return usesTotals(Found.T, Found.Asked)
+             ? std::max(End, Found.get<Profile>().Run.End)
+             : End;
 }
 
 Report whatIfReport(Results &Found, const ViewRequest &Request, Coverage &Run) {
   const AskedScenario *Asked = Request.WhatIf;
   Outcomes Own;
+  if (usesTotals(Found.T, Found.Asked))
+    Found.want<Profile>();
   if (Asked) {
     wantPrediction(Found);
     predictOutcomes(Found, Asked, Own);
   }
   const Outcomes &Of = Asked ? Own : Found.get<Outcomes>();
   Run = Of.Run;
-  const double Measured = seconds(Run.End);
+  const Time End = lengthOfRun(Found, Run);
+  const double Measured = seconds(End);
   const bool HasConstructs =
       std::ranges::any_of(Found.T.Regions, &Region::IsConstruct);
   Table Out{"rows",
@@ -408,10 +432,12 @@ Report whatIfReport(Results &Found, const ViewRequest &Request, Coverage &Run) {
              {{"replayed_s", "", Unit::Seconds}, Measured - Of.Error}};
   if (!Asked && !Of.Rows.empty())
     R.Hint = "Try your own, such as: instr whatif " + Of.Rows[0].Options;
-  else if (Of.Rows.empty() && Run.unrecordedApis(Found.T).empty())
+  else if (Of.Rows.empty() && Found.Kept.From < Found.Kept.To &&
+           Run.unrecordedApis(Found.T).empty())
     R.Notes.emplace_back("No single change would shorten the run.");
   keepTop(R, R.Tables.emplace_back(std::move(Out)), Request.Top);
-  noteAssumptions(R, Found, Asked);
+  noteFolding(R, Found, End);
+  noteAssumptions(R, Found.T, Asked);
   return R;
 }
 
