@@ -26,7 +26,8 @@ int scalingCommand(const Words &Given) {
       {"predict", "N",
        "extrapolate to N threads in all; default twice the most",
        [&](auto &Text) {
-         if (!(Request.Predict = parseCount(Text)))
+         Request.Predict = parseCount(Text);
+         if (!Request.Predict)
            throw UsageError("expected at least 1");
        }});
   // Ranks and threads are what differs between the runs.
@@ -41,7 +42,7 @@ int scalingCommand(const Words &Given) {
         "traces of several sizes are needed: instr scaling DIR DIR...");
   To.isHtml();
   To.open();
-  forEachRun(Operands, SearchDirs, [&](Trace T) {
+  forEachRun(Operands, SearchDirs, [&](const Trace &T) {
     Request.Runs.push_back(measureScalingRun(T, Only));
   });
   if (Request.Runs.size() < 2)

@@ -89,7 +89,7 @@ public:
       const ProgressLine Shown;
       ReadingProgress.expect(Found.T, Found.Asked.Ranks);
       ReadingProgress.Stage = "timeline";
-      Served.emplace(Found);
+      Served = std::make_unique<ServedPage>(Found);
     }
     Completing = std::async(std::launch::async, [this] { complete(); });
     // The page of a small trace is whole from the start.
@@ -131,7 +131,7 @@ private:
   Results Found;
   const ViewRequest &Request;
   const std::string Secret = secretFolder();
-  std::optional<ServedPage> Served;
+  std::unique_ptr<ServedPage> Served;
   std::atomic<bool> HasFailed = false;
   std::future<void> Completing;
 };

@@ -18,7 +18,7 @@ AskedScenario::Named parseSpeedup(const std::string &Text) {
   const char *First = Text.c_str() + Sign + 1;
   char *End = nullptr;
   const double Factor = Sign == Text.npos ? 0 : strtod(First, &End);
-  std::string Rest = Factor > 0 ? End : "";
+  std::string Rest = End ? End : "";
   std::erase(Rest, ' ');
   if (Rest.starts_with('x'))
     Rest.erase(0, 1);

@@ -157,7 +157,8 @@ private:
           Compared.push({W.Cause, W.Since, W.Ready, Tag});
         if (Graph.has(W.Cause) && W.Since < W.Begin)
           Compared.push({W.Where, W.Since, W.Begin, Tag + 1});
-        if ((Tag += 2) >= None - 1)
+        Tag += 2;
+        if (Tag >= None - 1)
           throw Error("there are too many waits to charge; select a part of "
                       "the run with --from and --to");
       }

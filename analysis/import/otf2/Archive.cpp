@@ -249,8 +249,9 @@ LocationReader::LocationReader(const Definitions &Defs, uint64_t Location)
   File = Defs.fileOf(Location, ".evt");
   if (Fault = faultOfEnd(File); !Fault.empty())
     return;
-  if (OTF2_Reader_OpenEvtFiles(Reader.get()) ||
-      !(Events = OTF2_Reader_GetEvtReader(Reader.get(), Location))) {
+  if (!OTF2_Reader_OpenEvtFiles(Reader.get()))
+    Events = OTF2_Reader_GetEvtReader(Reader.get(), Location);
+  if (!Events) {
     Fault = takeComplaint();
     return;
   }

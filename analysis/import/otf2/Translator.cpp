@@ -102,7 +102,7 @@ void Translator::addStream(uint64_t Location) {
   DeviceStream Stream{0, static_cast<uint32_t>(P.Devices.Streams.size()), {}};
   // Score-P and instr both name a stream so.
   if (unsigned Device = 0, Id = 0;
-      // NOLINTNEXTLINE(cert-err34-c): any number will do.
+      // NOLINTNEXTLINE(bugprone-unchecked-string-*): any will do.
       sscanf(Defs.Locations.at(Location).Name.c_str(), "CUDA[%u:%u]", &Device,
              &Id) == 2)
     Stream = {Device, Id, {}};
@@ -112,8 +112,9 @@ void Translator::addStream(uint64_t Location) {
       Work.Site = Site;
       Work.StartTicks = Work.EndTicks = R->Ticks;
       Found.FirstTicks = std::min(Found.FirstTicks, R->Ticks);
-    } else if (siteOf(R, false) != NoSite && Depth && !--Depth) {
-      Stream.Work.back().EndTicks = R->Ticks;
+    } else if (siteOf(R, false) != NoSite && Depth) {
+      if (!--Depth)
+        Stream.Work.back().EndTicks = R->Ticks;
     }
   if (!In.Fault.empty())
     Found.Faults.push_back(T.describeFault(In.File, In.Fault));

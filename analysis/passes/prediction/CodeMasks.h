@@ -17,7 +17,7 @@ using CodeMask = uint64_t;
 
 class CodeMasks {
 public:
-  CodeMasks(const Trace &T, std::vector<Code> Pieces);
+  CodeMasks(const Trace &T, std::vector<Code> All);
 
   /// By path; and last, for a thread that rests.
   std::vector<CodeMask> of(uint32_t Rank, const RankGraph &Graph) const;

@@ -132,13 +132,13 @@ private:
       Changed.beginPhase(Step.When);
     if (Step.Hops && Only.containsTime(Step.When))
       for (const size_t I : ChangeLinks)
-        if (Scenarios[I].Over)
-          transfer(Step, I, Link.Ready[I]);
+        if (const std::optional<Network> &Over = Scenarios[I].Over)
+          transfer(Step, I, *Over, Link.Ready[I]);
   }
 
   /// A rank's messages take turns for its bandwidth.
-  void transfer(const LinkStep &Step, size_t Scenario, double &Ready) {
-    const Network &Over = *Scenarios[Scenario].Over;
+  void transfer(const LinkStep &Step, size_t Scenario, const Network &Over,
+                double &Ready) {
     if (Over.Bandwidth && Step.Bytes) {
       double Unshared = 0;
       double &Until =

@@ -128,7 +128,8 @@ public:
           continue;
         }
         if (Before)
-          Visit(*std::exchange(Before, std::nullopt));
+          Visit(*Before);
+        Before.reset();
         if (Beyond || Each.From <= To)
           Visit(Each);
         if (Each.From > To)
