@@ -33,6 +33,8 @@ static double touch(volatile char *Block) {
 /// Returns the seconds that a well-written program would not have spent.
 KEEP static double planted(const char *Cause, double Seconds) {
   const int File = open("data", O_RDWR | O_CREAT, 0600);
+  if (File < 0)
+    abort();
   const double Start = omp_get_wtime();
   double InFaults = 0;
   long Failed = 0;

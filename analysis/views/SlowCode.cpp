@@ -112,7 +112,7 @@ private:
     std::map<Location, Time> Cuts;
     for (const auto &[Rank, Spent] : Times)
       Cuts[{Rank, None}] = static_cast<Time>(
-          Share * static_cast<double>(Spent - Spent / GuessedSpeedup));
+          Share * static_cast<double>(Spent) * (1 - 1.0 / GuessedSpeedup));
     return {"that became twice as fast, which is a guess",
             without({Regions}, Cuts)};
   }

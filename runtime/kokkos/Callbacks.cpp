@@ -49,7 +49,9 @@ public:
       beginRange(Of->Def.Id, Key);
   }
   void end() {
-    if (!Depth || Depth-- > MostDeep)
+    if (!Depth)
+      return;
+    if (Depth-- > MostDeep)
       return;
     if (Recorded & 1)
       endRange(Key);

@@ -51,6 +51,8 @@ KEEP void inThread() {
 KEEP int atOffsets() {
   char Bytes[100] = {};
   const int File = open("./data-offsets", O_RDWR | O_CREAT, 0600);
+  if (File < 0)
+    return 1;
   const int Copy = dup(File);
   const iovec Parts[] = {{Bytes, 30}, {Bytes, 70}};
   return writev(Copy, Parts, 2) != 100 || pwrite(File, Bytes, 50, 0) != 50 ||

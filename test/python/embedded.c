@@ -23,6 +23,8 @@ __attribute__((noinline)) static int runScript(void *Python) {
 }
 
 int main(int Count, char **Words) {
+  if (Count != 2)
+    return 2;
   void *Python = dlopen(Words[1], RTLD_NOW | RTLD_GLOBAL);
   ((void (*)(void))dlsym(Python, "Py_Initialize"))();
   const int Failed = runScript(Python);

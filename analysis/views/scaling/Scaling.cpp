@@ -162,6 +162,7 @@ private:
 
   Forecast forecastOf(const auto &TimeIn) const {
     std::vector<ScalingPoint> Points;
+    Points.reserve(Fastest.size());
     for (const ScalingRun *Run : Fastest)
       Points.push_back({static_cast<double>(Run->Threads), TimeIn(*Run)});
     const GrowthModel Model = fitGrowth(Points);
