@@ -92,7 +92,8 @@ def plant_causes(bench: Bench) -> None:
     for size in SIZES:
         for kind in CAUSES:
             output, findings = record_findings(bench, *job, kind, size)
-            judge_first(kind, float(output), findings, "planted()", "rank 1")
+            function = "touch()" if kind == "page_faults" else "planted()"
+            judge_first(kind, float(output), findings, function, "rank 1")
         threads = "OMP_PROC_BIND=true", "./causes", "threads", size
         apart, clean = record_findings(bench, "env", "OMP_PLACES={0},{1}", *threads)
         shared, findings = record_findings(bench, "env", "OMP_PLACES={0},{0}", *threads)

@@ -69,8 +69,8 @@ constexpr uint64_t Untimed = 1;
 /// millisecond.
 constexpr uint64_t FrameBurst = 256;
 /// Two readings of the clock are a twentieth of a small write to the page
-/// cache. So in a loop of such calls, only one in seven is timed.
-constexpr uint32_t UntimedInARow = 6;
+/// cache. So in a loop of such calls, only one in 13 is timed.
+constexpr uint32_t UntimedInARow = 12;
 constexpr size_t LargestUntimed = 511;
 /// A program from a `bin` folder may be a script's `cat` or `sed`. Short of
 /// this many calls, those leave nothing in the trace.
@@ -337,12 +337,12 @@ FileCall::FileCall(const FileFunction &Function, PathInFolder At,
 FileCall::holdBack(ThreadFiles &Own, bool IsSmall, const void *Caller) {
   Thread &T = InstrThread;
   CallSource *Found = Own.LastSource;
-  const auto Find = [&] {
+  const auto Find = [&]() __attribute__((always_inline)) {
     if (!Found || Found->Function != &Function || Found->Sp != sp() ||
         !Found->Print.matches(sp())) [[unlikely]]
       Found = findSource(Own, Function, sp());
   };
-  const auto Claim = [&] {
+  const auto Claim = [&]() __attribute__((always_inline)) {
     if (!Found || Own.Current.Sp || Own.SumCount == std::size(Own.Sums))
       return false;
     Source = Own.LastSource = Found;
@@ -353,7 +353,7 @@ FileCall::holdBack(ThreadFiles &Own, bool IsSmall, const void *Caller) {
     return true;
   };
   // A source that is known is the program's, since no frame has opened since.
-  if (T.HeldBack.Write && changeSums([&] {
+  if (T.HeldBack.Write && changeSums([&]() __attribute__((always_inline)) {
         Found = Own.LastSource;
         Find();
         return Claim();
@@ -406,7 +406,7 @@ FileCall::holdBack(ThreadFiles &Own, bool IsSmall, const void *Caller) {
   if (End && End - Start > (IsOpen ? 1 : 10) * Millisecond)
     return false;
   bool IsDue = false;
-  const bool IsAdded = changeSums([&] {
+  const bool IsAdded = changeSums([&]() __attribute__((always_inline)) {
     if (Own.Current.Sp != sp())
       return false;
     Own.Current.Sp = 0;

@@ -23,12 +23,13 @@ namespace instr::rt {
 /// The block is null if the allocation has failed.
 void sampleBlock(void *Block, size_t Size);
 
-/// The first sampled block of each chain of the table, or 0.
+/// The first sampled block of each chain of the table, or 0. Blocks within 256
+/// bytes share a chain, so that `free` touches few of the table's cache lines.
 [[gnu::visibility("hidden")]] extern std::atomic<uint32_t> BlockChains[1 << 16];
 [[gnu::always_inline]] inline std::atomic<uint32_t> &
 chainOf(const void *Block) {
   return BlockChains[static_cast<uint16_t>(reinterpret_cast<uintptr_t>(Block) >>
-                                           4)];
+                                           8)];
 }
 [[gnu::always_inline]] inline bool mayBeSampled(const void *Block) {
   return __builtin_expect(chainOf(Block).load(std::memory_order_relaxed), 0);
