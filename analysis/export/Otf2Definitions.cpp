@@ -1,6 +1,7 @@
 // Writes the global definitions of an OTF2 archive, in the order and with the
 // conventions that Vampir and Scalasca rely on.
 #include "analysis/base/Format.h"
+#include "analysis/export/Otf2Files.h"
 #include "analysis/export/Otf2Plan.h"
 #include "analysis/model/Names.h"
 
@@ -257,11 +258,15 @@ public:
   /// After MPI's files. See Otf2Files.h.
   void writeProcessesFiles() {
     const OTF2_IoParadigmRef Posix = !Files.empty();
-    if (Plan.FirstHandle.front() != Plan.FirstHandle.back())
-      check(OTF2_GlobalDefWriter_WriteIoParadigm(
-          Out, Posix, text("POSIX"), text("POSIX I/O"),
-          OTF2_IO_PARADIGM_CLASS_SERIAL, OTF2_IO_PARADIGM_FLAG_OS, 0, nullptr,
-          nullptr, nullptr));
+    if (Plan.FirstHandle.front() == Plan.FirstHandle.back())
+      return;
+    check(OTF2_GlobalDefWriter_WriteAttribute(
+        Out, CallsAttribute, text("instr::calls"),
+        text("The number of calls that the operation sums"), OTF2_TYPE_UINT64));
+    check(OTF2_GlobalDefWriter_WriteIoParadigm(
+        Out, Posix, text("POSIX"), text("POSIX I/O"),
+        OTF2_IO_PARADIGM_CLASS_SERIAL, OTF2_IO_PARADIGM_FLAG_OS, 0, nullptr,
+        nullptr, nullptr));
     for (const Process &P : T.Processes)
       for (size_t Id = 1; Id < P.Paths.size(); ++Id) {
         const OTF2_IoHandleRef Handle = Plan.FirstHandle[P.Rank] + Id - 1;

@@ -7,6 +7,9 @@
 
 namespace instr {
 
+/// Of an operation that stands for several calls: their number.
+inline constexpr OTF2_AttributeRef CallsAttribute = 0;
+
 /// The trace knows files, not descriptors. So each file of a process has one
 /// handle, which exists for the whole run.
 inline void writeFileCalls(OTF2_EvtWriter *Out, const Otf2Plan &Plan,
@@ -24,7 +27,13 @@ inline void writeFileCalls(OTF2_EvtWriter *Out, const Otf2Plan &Plan,
   check(OTF2_EvtWriter_IoOperationBegin(Out, nullptr, Began, Handle, Mode,
                                         OTF2_IO_OPERATION_FLAG_NONE,
                                         Record.Bytes, 0));
-  check(OTF2_EvtWriter_IoOperationComplete(Out, nullptr, Now, Handle,
+  const std::unique_ptr<OTF2_AttributeList,
+                        OTF2_ErrorCode (*)(OTF2_AttributeList *)>
+      Attributes(OTF2_AttributeList_New(), OTF2_AttributeList_Delete);
+  if (Record.Calls > 1)
+    check(OTF2_AttributeList_AddUint64(Attributes.get(), CallsAttribute,
+                                       Record.Calls));
+  check(OTF2_EvtWriter_IoOperationComplete(Out, Attributes.get(), Now, Handle,
                                            Record.Bytes, 0));
 }
 

@@ -45,6 +45,7 @@ Activity findActivity(const Trace &T, const DependencyGraph &Graph,
   for (const Process &P : T.Processes) {
     IntervalSums::Totals Sums;
     Location Where{P.Rank, 0};
+    const auto &Paths = Graph.Ranks[P.Rank].Paths;
     for (const LocationLog &Log : Graph.Ranks[P.Rank].Activity) {
       IntervalSums Some(Ahead, {Where, WindowFrom, WindowTo, WholeTag}, Sums);
       ThreadUse Use{Where, 0, 0, Log.Began, Log.Ended};
@@ -66,7 +67,11 @@ Activity findActivity(const Trace &T, const DependencyGraph &Graph,
         const Time Spent = std::clamp(Now, WindowFrom, WindowTo) -
                            std::clamp(Since, WindowFrom, WindowTo);
         const auto Is = static_cast<Category>(Each.CountsAs);
-        Use.Useful += Is == Category::Compute || Is == Category::Io ? Spent : 0;
+        const bool IsUseful =
+            Is == Category::Compute || Is == Category::Io ||
+            (Is == Category::Locks && Each.Path &&
+             T.regionOf(Paths[Each.Path].Site).Role == abi::Role::Sleep);
+        Use.Useful += IsUseful ? Spent : 0;
         Use.OutsideMpi += Is == Category::Mpi ? 0 : Spent;
       });
       Some.finish();

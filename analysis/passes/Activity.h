@@ -23,7 +23,7 @@ using RegionTimes = std::map<RegionRef, Time>;
 
 struct ThreadUse {
   Location Where;
-  /// In the window: computing, and outside MPI.
+  /// In the window: computing, on files or asleep; and outside MPI.
   Time Useful = 0, OutsideMpi = 0;
   Time Began = 0, Ended = 0;
 };

@@ -1,5 +1,7 @@
 #include "analysis/passes/WorkLog.h"
 
+#include <cmath>
+
 namespace instr {
 
 namespace {
@@ -8,28 +10,64 @@ uint64_t splitKey(uint32_t LastCall, uint32_t Path) {
   return uint64_t{LastCall} << 32 | Path;
 }
 
+/// The spans and samples that have one key.
+struct SpanSamples {
+  std::map<uint32_t, Time> Weights;
+  double Sampled = 0, Count = 0, Spent = 0;
+
+  /// The time in which the thread was blocked, as on a pipe or for a child. It
+  /// is 0 if chance may explain why the samples fall short.
+  double unsampled(double MeanWeight) const {
+    const double Chance = 3 * std::sqrt(Count + 1) * MeanWeight;
+    return Sampled + Chance < Spent ? Spent - Sampled : 0;
+  }
+};
+
 void findSplits(const LocationLog &Log, RankWork &Rank, LocationWork &Into) {
-  std::map<uint64_t, std::map<uint32_t, Time>> Samples;
+  Log.Spans.forEach([&](const Span &Each) {
+    if (Each.Sampled != NoRegion && Each.SampledPath != Each.Path)
+      Rank.Paths[Each.Path].IsSplit = true;
+  });
+  std::map<uint64_t, SpanSamples> ByKey;
   uint32_t LastCall = 0;
   Log.Spans.forEach([&](const Span &Each) {
     if (Rank.Paths[Each.Path].IsCall)
       LastCall = Each.Path;
-    if (Each.Sampled == NoRegion)
+    if (!Rank.Paths[Each.Path].IsSplit || Each.Region == Span::Resting)
       return;
-    Rank.Paths[Each.Path].IsSplit |= Each.SampledPath != Each.Path;
-    for (const uint32_t After : {LastCall, None})
-      Samples[splitKey(After, Each.Path)][Each.SampledPath] += Each.Length;
+    SpanSamples &Own = ByKey[splitKey(LastCall, Each.Path)];
+    if (Each.Sampled == NoRegion) {
+      Own.Spent += static_cast<double>(Each.Length);
+      return;
+    }
+    SpanSamples &All = ByKey[splitKey(None, Each.Path)];
+    for (SpanSamples *Of : {&Own, &All}) {
+      Of->Weights[Each.SampledPath] += Each.Length;
+      Of->Sampled += static_cast<double>(Each.Length);
+      ++Of->Count;
+    }
   });
-  for (const auto &[Key, Weights] : Samples) {
+  // The keys for any call come last, and collect the others' unsampled time.
+  for (auto &[Key, Of] : ByKey) {
+    const auto Path = static_cast<uint32_t>(Key);
+    const auto Any = ByKey.find(splitKey(None, Path));
+    if (Any == ByKey.end())
+      continue;
+    SpanSamples &All = Any->second;
+    const double Blocked =
+        &Of == &All ? 0 : Of.unsampled(All.Sampled / All.Count);
+    if (Blocked > 0)
+      for (SpanSamples *Each : {&Of, &All})
+        Each->Weights[Path] += static_cast<Time>(Blocked);
     double Sum = 0;
-    for (const auto &[Path, Weight] : Weights)
+    for (const auto &[Sampled, Weight] : Of.Weights)
       Sum += static_cast<double>(Weight);
     if (Sum == 0)
       continue;
     Into.SplitOf[Key] = Into.Splits.size();
     Split &New = Into.Splits.emplace_back();
-    for (const auto &[Path, Weight] : Weights)
-      New.emplace_back(Path, static_cast<double>(Weight) / Sum);
+    for (const auto &[Sampled, Weight] : Of.Weights)
+      New.emplace_back(Sampled, static_cast<double>(Weight) / Sum);
   }
 }
 

@@ -4,6 +4,7 @@
 // A sample stands for several milliseconds, and a span is often shorter. So a
 // span is shared as are all samples of its thread that fell in the same
 // function after the same API call, which is nearly always the same code.
+// Time that the samples clearly do not cover stays with the recorded function.
 #ifndef INSTR_ANALYSIS_PASSES_WORKLOG_H
 #define INSTR_ANALYSIS_PASSES_WORKLOG_H
 

@@ -254,7 +254,11 @@ std::vector<Fix> sharingFixes(const Finding &F, Time Shared) {
           ? "that work were shared evenly; progress alone would gain less"
           : "that work were shared evenly";
   return {{Premise, {{Balanced}}, F.longestWait()},
-          {Premise, {{Relieved}}, F.longestWait()}};
+          {F.Longest->Kind == WaitKind::LateProgress
+               ? Premise
+               : "those who wait took over the excess",
+           {{Relieved}},
+           F.longestWait()}};
 }
 
 /// None if what was waited for is not in the trace.

@@ -126,8 +126,10 @@ std::vector<Fact> describeLoop(const Trace &T, const Steps &All,
   const std::string First = T.regionOf(Loop.First).Name,
                     In = Loop.In == NoSite ? T.Sites[Loop.First].Caller
                                            : T.regionOf(Loop.In).Name;
+  // In prebuilt code, the loop may be in any caller of that function.
+  const char *Label = Loop.In == NoSite ? "Begins in" : "Loop in";
   return {{{"steps", "Steps", Unit::Count}, uint64_t{All.count()}},
-          {{"loop_function", In.empty() ? "" : "Loop in", Unit::Name}, In},
+          {{"loop_function", In.empty() ? "" : Label, Unit::Name}, In},
           {{"step_function", "First call", Unit::Name}, First},
           {{"median_s", "Median step", Unit::Seconds},
            Series.median(0, All.count())},

@@ -55,8 +55,11 @@ PerRegion<bool> regionsCalled(const Trace &T, std::string Wanted) {
         const auto EndsIn = [&](const std::string &Name) {
           return Name == Bare || Name.ends_with("::" + Bare);
         };
-        return EndsIn(plainName(R.Name)) ||
-               EndsIn(R.Name.substr(0, R.Name.find('('))) ||
+        // A template's name begins with its return type.
+        const std::string Head = R.Name.substr(0, R.Name.find('('));
+        return EndsIn(plainName(R.Name)) || EndsIn(Head) ||
+               (Bare.ends_with('>') && Head.ends_with(" " + Bare)) ||
+               fnmatch(Wanted.c_str(), plainName(R.Name).c_str(), 0) == 0 ||
                fnmatch(Wanted.c_str(), R.Name.c_str(), 0) == 0;
       }};
   PerRegion<bool> Found(T.Regions.size());

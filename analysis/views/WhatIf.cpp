@@ -8,6 +8,7 @@
 #include "analysis/passes/prediction/Prediction.h"
 #include "analysis/views/NameMatch.h"
 
+#include <cmath>
 #include <fmt/format.h>
 
 namespace instr {
@@ -207,8 +208,10 @@ private:
     const auto [Name, On] = addChange(To, Id, Ranks);
     To.Is.Changes.back().Scale = 1 / Factor;
     To.Is.Changes.back().Of.Only = Code::Part::WorkWithOpenMP;
-    To.Phrases.push_back(fmt::format("{} {:g}x as fast{}",
-                                     shortenName(Name, NameWidth), Factor,
+    To.Phrases.push_back(fmt::format("{} {}{}", shortenName(Name, NameWidth),
+                                     std::isinf(Factor)
+                                         ? "in no time"
+                                         : fmt::format("{:g}x as fast", Factor),
                                      onRanks(On)));
     To.Options.insert(To.Options.end(),
                       {"--speedup", fmt::format("{}={:g}{}{}", Name, Factor,

@@ -50,6 +50,8 @@ struct ThreadFiles {
     CallSource *Source;
     uint64_t Start;
   } Current;
+  /// Counts every call that has begun.
+  uint64_t Begun;
   uint64_t Calls, Ticks;
   uint32_t SourceCount, SumCount;
   CallSource *LastSource;
@@ -91,15 +93,19 @@ uint32_t regionOf(const FileFunction &Function) {
                      Function.Name);
 }
 
-/// Inside MPI only MPI-IO's calls are the program's doing.
-bool isInMpiIo(const Thread &T) {
+bool isInMpi(const Thread &T) {
   return T.depth() && T.State != Polling && !T.BelongsToLibrary &&
-         apiCallsOf(T.Top->Kind) == abi::ApiCalls::RunCallbacks &&
-         regionAt(T.Top->Region).Def.Role == abi::Role::Io;
+         apiCallsOf(T.Top->Kind) == abi::ApiCalls::RunCallbacks;
 }
 
-bool isWanted(const void *Caller) {
-  return isProgramsCall(Caller) || isInMpiIo(InstrThread);
+bool isInMpiIo(const Thread &T) {
+  return isInMpi(T) && regionAt(T.Top->Region).Def.Role == abi::Role::Io;
+}
+
+/// Inside MPI only MPI-IO's calls are the program's doing. `File` may be null.
+bool isWanted(const void *Caller, const FileName *File) {
+  return isProgramsCall(Caller) || isInMpiIo(InstrThread) ||
+         (File && File->IsOfMpiIo && isInMpi(InstrThread));
 }
 
 ThreadFiles *mapOwnFiles() {
@@ -324,11 +330,13 @@ FileCall::FileCall(const FileFunction &Function, PathInFolder At,
                    const void *Caller)
     : Function(Function) {
   ThreadFiles *Own = ownFiles();
-  if (!Own || !isWanted(Caller))
+  if (!Own || !isWanted(Caller, nullptr))
     return;
   File = nameWith(*Own, [&](PathBuffer &Buffer) -> FileName & {
     return fileAtPath(At.Folder, At.Path, Buffer);
   });
+  if (isInMpiIo(InstrThread))
+    File->IsOfMpiIo = true;
   if (File != &NoFile)
     begin(*Own, /*IsSmall=*/false, /*IsStandardStream=*/false, Caller);
 }
@@ -361,7 +369,7 @@ FileCall::holdBack(ThreadFiles &Own, bool IsSmall, const void *Caller) {
     return true;
   if (T.Top && (T.Top->Sp <= sp() || !T.RunningStack.holds(sp())))
     return false;
-  return isWanted(Caller) && changeSums([&] {
+  return isWanted(Caller, File) && changeSums([&] {
            if (Own.Current.Sp)
              return false;
            Found = addSource(Own, Function, sp());
@@ -374,6 +382,7 @@ FileCall::holdBack(ThreadFiles &Own, bool IsSmall, const void *Caller) {
                                                    bool IsStandardStream,
                                                    const void *Caller) {
   Thread &T = InstrThread;
+  Number = ++Own.Begun;
   bool MayHaveFrame = false;
   if (T.State == Unopened) {
     MayHaveFrame = definitionsHeader() || !(MayBeUtility || IsStandardStream);
@@ -387,7 +396,7 @@ FileCall::holdBack(ThreadFiles &Own, bool IsSmall, const void *Caller) {
     return;
   if (T.State > Inside)
     return countDropped(1);
-  const uint32_t Region = isWanted(Caller) ? regionOf(Function) : 0;
+  const uint32_t Region = isWanted(Caller, File) ? regionOf(Function) : 0;
   if (!Region)
     return;
   if (Recorder Out; Out) {
@@ -442,6 +451,9 @@ void FileCall::record(uint64_t Bytes) {
   };
   if (Recorder Out(Recorder::When::WithLast); Out) {
     Out.setTicks(End);
+    // A signal handler's call has put its stack in the place of this one's.
+    if (IsOwn(Out.top()) && OwnFiles && OwnFiles->Begun != Number)
+      noteCallers(Out);
     if (IsOwn(Out.top()))
       writeCalls(Out, Function, *File, 1, Bytes);
     Out.close(IsOwn);

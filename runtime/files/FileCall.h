@@ -60,6 +60,8 @@ private:
   CallSource *Source = nullptr;
   /// When it began; or `Untimed`; or 0 if it is not recorded.
   uint64_t Start = 0;
+  /// Among the thread's calls.
+  uint64_t Number = 0;
 };
 
 /// A call that moves data, and returns the bytes.

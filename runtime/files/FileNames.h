@@ -13,6 +13,8 @@ struct FileName {
   std::string_view Path;
   /// The id is good only in that `Generation`.
   uint32_t Id = 0, DefinedIn = 0;
+  /// MPI-IO has used it, and may go on with that inside any call of MPI's.
+  bool IsOfMpiIo = false;
 
   /// Defines it if need be; 0 if recording has stopped.
   uint32_t id();

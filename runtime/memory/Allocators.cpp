@@ -26,6 +26,7 @@ struct Allocator {
   void *(*Memalign)(size_t, size_t);
   void *(*AlignedAlloc)(size_t, size_t);
   int (*PosixMemalign)(void **, size_t, size_t);
+  void *(*Valloc)(size_t);
 };
 constinit Allocator NextAllocator{findAndCall<&Allocator::Malloc>,
                                   findAndCall<&Allocator::Free>,
@@ -33,7 +34,8 @@ constinit Allocator NextAllocator{findAndCall<&Allocator::Malloc>,
                                   findAndCall<&Allocator::Realloc>,
                                   findAndCall<&Allocator::Memalign>,
                                   findAndCall<&Allocator::AlignedAlloc>,
-                                  findAndCall<&Allocator::PosixMemalign>};
+                                  findAndCall<&Allocator::PosixMemalign>,
+                                  findAndCall<&Allocator::Valloc>};
 constinit thread_local bool IsFindingAllocator;
 
 template <auto Member, class Result, class... Parameters>
@@ -57,6 +59,7 @@ Result findAndCall(Parameters... Arguments) {
   Find(NextAllocator.Memalign, "memalign");
   Find(NextAllocator.AlignedAlloc, "aligned_alloc");
   Find(NextAllocator.PosixMemalign, "posix_memalign");
+  Find(NextAllocator.Valloc, "valloc");
   IsFindingAllocator = false;
 }
 
@@ -83,47 +86,66 @@ allocate(size_t Size, void *(*const &Allocate)(Arguments...),
   NextAllocator.Free(Block);
 }
 
-/// The allocator's own operators, in the order of `redirectOperatorNew`.
-void *Operators[6];
+/// The forms of `new` and `delete`. Each takes a size or a block, and then up
+/// to two of a size, an alignment and the address of `std::nothrow`.
+constexpr const char *OperatorSymbols[] = {"_Znwm",
+                                           "_Znam",
+                                           "_ZnwmRKSt9nothrow_t",
+                                           "_ZnamRKSt9nothrow_t",
+                                           "_ZnwmSt11align_val_t",
+                                           "_ZnamSt11align_val_t",
+                                           "_ZnwmSt11align_val_tRKSt9nothrow_t",
+                                           "_ZnamSt11align_val_tRKSt9nothrow_t",
+                                           "_ZdlPv",
+                                           "_ZdaPv",
+                                           "_ZdlPvm",
+                                           "_ZdaPvm",
+                                           "_ZdlPvSt11align_val_t",
+                                           "_ZdaPvSt11align_val_t",
+                                           "_ZdlPvmSt11align_val_t",
+                                           "_ZdaPvmSt11align_val_t"};
+constexpr size_t OperatorCount = std::size(OperatorSymbols), FirstDelete = 8;
+using Operator = void *(uintptr_t, uintptr_t, uintptr_t);
+/// The allocator's own, in that order.
+Operator *Operators[OperatorCount];
 
-template <size_t Index> void *callNew(size_t Size) {
-  // The count is taken afterwards, since the call may throw.
-  void *Block = reinterpret_cast<void *(*)(size_t)>(Operators[Index])(Size);
-  if (isDueForSample(Size))
-    sampleBlock(Block, Size);
+/// The arguments are in registers, so it does no harm to pass on too many.
+template <size_t Index>
+void *callOperator(uintptr_t First, uintptr_t Second, uintptr_t Third) {
+  if (auto *Old = reinterpret_cast<void *>(First);
+      Index >= FirstDelete && mayBeSampled(Old))
+    forgetBlock(Old);
+  // The count is taken afterwards, since the call may throw; and not at all if
+  // the call has come by one of the functions below.
+  const std::pair Before(BytesToSample, SamplesTaken);
+  void *Block = Operators[Index](First, Second, Third);
+  if (Index < FirstDelete && Before == std::pair(BytesToSample, SamplesTaken) &&
+      isDueForSample(First))
+    sampleBlock(Block, First);
   return Block;
 }
-template <size_t Index, class... Size>
-void callDelete(void *Block, Size... Given) {
-  if (mayBeSampled(Block))
-    forgetBlock(Block);
-  reinterpret_cast<void (*)(void *, Size...)>(Operators[Index])(Block,
-                                                                Given...);
+
+template <size_t... Indices>
+void redirectOperators(const Module &M, std::index_sequence<Indices...>) {
+  Operator *const Ours[] = {callOperator<Indices>...};
+  for (size_t I = 0; I < OperatorCount; ++I)
+    if (Operators[I])
+      M.redirect(OperatorSymbols[I], reinterpret_cast<void *>(Ours[I]));
 }
 
 } // namespace
 
 void redirectOperatorNew(const Module &M) {
-  static constexpr const char *Symbols[] = {"_Znwm",  "_Znam",   "_ZdlPv",
-                                            "_ZdaPv", "_ZdlPvm", "_ZdaPvm"};
-  void *const Ours[] = {reinterpret_cast<void *>(callNew<0>),
-                        reinterpret_cast<void *>(callNew<1>),
-                        reinterpret_cast<void *>(callDelete<2>),
-                        reinterpret_cast<void *>(callDelete<3>),
-                        reinterpret_cast<void *>(callDelete<4, size_t>),
-                        reinterpret_cast<void *>(callDelete<5, size_t>)};
   if (static bool HasLooked; !std::exchange(HasLooked, true)) {
     const Module *Library = findModule(findNext("malloc"));
     // A sanitizer's reports must begin at the program's own call.
     if (Library && Library->Name.find("malloc") != std::string_view::npos)
-      for (size_t I = 0; I < std::size(Symbols); ++I)
-        if (void *Used = dlsym(RTLD_DEFAULT, Symbols[I]);
+      for (size_t I = 0; I < OperatorCount; ++I)
+        if (void *Used = dlsym(RTLD_DEFAULT, OperatorSymbols[I]);
             Library->contains(Used))
-          Operators[I] = Used;
+          Operators[I] = reinterpret_cast<Operator *>(Used);
   }
-  for (size_t I = 0; I < std::size(Symbols); ++I)
-    if (Operators[I])
-      M.redirect(Symbols[I], Ours[I]);
+  redirectOperators(M, std::make_index_sequence<OperatorCount>());
 }
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
@@ -150,6 +172,9 @@ ALLOCATOR(void *, memalign, size_t Alignment, size_t Size) {
 }
 ALLOCATOR(void *, aligned_alloc, size_t Alignment, size_t Size) {
   return allocate(Size, NextAllocator.AlignedAlloc, Alignment, Size);
+}
+ALLOCATOR(void *, valloc, size_t Size) {
+  return allocate(Size, NextAllocator.Valloc, Size);
 }
 ALLOCATOR(int, posix_memalign, void **Block, size_t Alignment, size_t Size) {
   const int Error = NextAllocator.PosixMemalign(Block, Alignment, Size);

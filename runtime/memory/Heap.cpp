@@ -11,6 +11,7 @@
 namespace instr::rt {
 
 constinit thread_local size_t BytesToSample;
+constinit thread_local size_t SamplesTaken;
 std::atomic<uint32_t> BlockChains[1 << 16];
 
 namespace {
@@ -252,6 +253,7 @@ void prepareHeap() {
 }
 
 void sampleBlock(void *Block, size_t Size) {
+  ++SamplesTaken;
   const uint64_t Weight = weighBlock(Size);
   if (!Block || !Weight || !mayChangeHeap())
     return;

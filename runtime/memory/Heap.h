@@ -15,6 +15,10 @@ namespace instr::rt {
 [[gnu::visibility("hidden")]] extern constinit thread_local size_t BytesToSample
     __attribute__((tls_model("initial-exec")));
 
+/// Counts the thread's calls of `sampleBlock`.
+[[gnu::visibility("hidden")]] extern constinit thread_local size_t SamplesTaken
+    __attribute__((tls_model("initial-exec")));
+
 /// If this returns true, call `sampleBlock` with what the allocator gives.
 [[gnu::always_inline]] inline bool isDueForSample(size_t Size) {
   return __builtin_expect(

@@ -1,11 +1,15 @@
 // Each way of misusing files is the first finding, at its line; large writes are none.
 // RUN: instr-cc -O1 -g %s -o program
 // RUN: for way in w r o s l; do instr run -o $way ./program $way || exit 1; done
-// RUN: %expect summary w -- "findings[0]['kind'] == 'small_io'" "'misuse() at findings.c:30 makes' in findings[0]['text']" "'writes of 8 B' in findings[0]['text']"
+// RUN: %expect summary w -- "findings[0]['kind'] == 'small_io'" "'misuse() at findings.c:34 makes' in findings[0]['text']" "'writes of 8 B' in findings[0]['text']"
 // RUN: %expect summary r -- "findings[0]['kind'] == 'small_io'" "'reads of 8 B' in findings[0]['text']"
-// RUN: %expect summary o -- "findings[0]['kind'] == 'file_metadata'" "findings[0]['line'] == 34"
-// RUN: %expect summary s -- "findings[0]['kind'] == 'file_sync'" "findings[0]['line'] == 36"
+// RUN: %expect summary o -- "findings[0]['kind'] == 'file_metadata'" "findings[0]['line'] == 38"
+// RUN: %expect summary s -- "findings[0]['kind'] == 'file_sync'" "findings[0]['line'] == 40"
 // RUN: %expect summary l -- "not findings" "row(category='io')['share'] > 0.5"
+//
+// Sums of calls keep their counts in OTF2.
+// RUN: instr export -o otf2 w && instr report io w --format csv | grep ,write, | cut -d, -f3-5 > ours
+// RUN: instr report io otf2/traces.otf2 --format csv | grep ,write, | cut -d, -f3-5 | diff - ours
 //
 // A killed run has all but its last moments.
 // RUN: exits 137 instr run -o killed ./program w kill

@@ -6,6 +6,10 @@
 // RUN: %expect summary trace -- "near(sum(r['share'] for r in rows), 1, 1e-6)" "row(category='io')['time_s'] > 0"
 // RUN: instr export --format otf2 -o out trace && %otf2 out/traces.otf2
 //
+// MPICH goes on with a nonblocking collective inside MPI_Wait.
+// RUN: %if mpich %{ mpicc.mpich -O1 %s -o later && instr run -o waited mpirun.mpich -np 2 ./later in wait %}
+// RUN: %if mpich %{ %expect io waited -- "row(file='%t/data', operation='write')['bytes'] == 8000000" %}
+//
 // RUN: instr run -o alone mpirun -np 2 ./program alone
 // RUN: %expect summary alone -- "'rank 0 is still in gathered(), where it alone' in row('findings', kind='serial_io')['text']"
 #include "Keep.h"
@@ -25,6 +29,17 @@ KEEP void together(int Rank) {
   MPI_File_close(&File);
 }
 
+KEEP void nonblocking(int Rank) {
+  MPI_File File;
+  MPI_Request Request;
+  MPI_File_open(MPI_COMM_WORLD, "data", MPI_MODE_CREATE | MPI_MODE_WRONLY,
+                MPI_INFO_NULL, &File);
+  MPI_File_iwrite_at_all(File, Rank * (MPI_Offset)sizeof Part, Part,
+                         sizeof Part, MPI_CHAR, &Request);
+  MPI_Wait(&Request, MPI_STATUS_IGNORE);
+  MPI_File_close(&File);
+}
+
 KEEP void gathered(void) {
   const int File = creat("data", 0600);
   for (const double End = MPI_Wtime() + 0.6; MPI_Wtime() < End;)
@@ -39,6 +54,8 @@ int main(int Count, char **Arguments) {
   MPI_Comm_rank(MPI_COMM_WORLD, &Rank);
   if (Count == 1)
     together(Rank);
+  else if (Count == 3)
+    nonblocking(Rank);
   else if (!Rank)
     gathered();
   MPI_Barrier(MPI_COMM_WORLD);

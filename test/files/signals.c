@@ -1,7 +1,7 @@
 // A loop of writes loses no call to handlers that write too, nor to a fork. If a handler's is lost, a note says so.
 // RUN: instr-cc -O1 -g %s -o program && instr run -o trace ./program && instr check trace
 // RUN: %expect io trace -- "sum(r['bytes'] for r in rows if r['file'].endswith('/loop')) == 8 * 60000" \
-// RUN:   "row(function='inChild', operation='write')['calls'] == 5000" \
+// RUN:   "row(function='inChild', operation='write')['calls'] == 5000" "row(function='main', operation='write')['calls'] == 60000" \
 // RUN:   "sum(r['bytes'] for r in rows if r['file'].endswith('/handler')) == $(wc -c < handler) or any('could not be recorded' in n for n in notes)"
 #include "Keep.h"
 

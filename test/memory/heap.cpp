@@ -3,7 +3,7 @@
 // DEFINE: %{check} = "row(function='grid')['peak_bytes'] == 64 << 20" "row(function='grid')['line'] == 28" \
 // DEFINE:   "near(row(function='nodes')['peak_bytes'], 32e6, 0.15)" "near(row(function='nodes')['allocations'], 5e5, 0.15)" \
 // DEFINE:   "row(function='scratch')['allocated_bytes'] == 40 << 20" "row(function='scratch')['peak_bytes'] == 0" \
-// DEFINE:   "near(processes[0]['peak_rss_bytes'], $(cat peak), 0.05)" "resident"
+// DEFINE:   "near(processes[0]['peak_rss_bytes'], $(cat peak), 0.05)" "resident" "row(function='otherForms')['allocated_bytes'] == 15 << 20" "row(function='otherForms')['peak_bytes'] == 0"
 // RUN: %expect memory trace -- %{check}
 // RUN: %if jemalloc %{ LD_PRELOAD=libjemalloc.so.2 instr run -o je ./program > peak && %expect memory je -- %{check} %}
 // RUN: %if tcmalloc %{ g++ -O1 -g %s -l:libtcmalloc_minimal.so.4 -o with-tc && instr run -o tc ./with-tc > peak && %expect memory tc -- %{check} %}
@@ -42,7 +42,16 @@ KEEP void scratch() {
   }
 }
 
+KEEP void otherForms() {
+  const std::align_val_t Line{64};
+  free(Kept = valloc(1 << 20));
+  operator delete(Kept = operator new(2 << 20, Line), Line);
+  operator delete[](Kept = operator new[](4 << 20, std::nothrow));
+  operator delete(Kept = operator new(8 << 20, Line, std::nothrow), Line);
+}
+
 int main(int Count, char **) {
+  otherForms();
   scratch();
   nodes();
   const char *Cells = grid();

@@ -130,6 +130,11 @@ void addHandle(Definitions &D, uint32_t Id, uint32_t Name, uint32_t File,
                uint8_t, uint32_t, uint32_t Comm, uint32_t) {
   D.Handles[Id] = {D.Files.contains(File) ? D.Files[File] : D.text(Name), Comm};
 }
+void addAttribute(Definitions &D, uint32_t Id, uint32_t Name, uint32_t,
+                  uint8_t) {
+  if (D.text(Name) == "instr::calls")
+    D.CallsAttribute = Id;
+}
 void addMetricMember(Definitions &D, uint32_t Id, uint32_t Name, uint32_t,
                      uint8_t, uint8_t Mode, uint8_t Type, uint8_t, int64_t,
                      uint32_t) {
@@ -161,6 +166,7 @@ bool readGlobalDefinitions(OTF2_Reader *Reader, Definitions &Into) {
   INSTR_ON(RmaWin, addWindow);
   INSTR_ON(IoRegularFile, addFile);
   INSTR_ON(IoHandle, addHandle);
+  INSTR_ON(Attribute, addAttribute);
   INSTR_ON(MetricMember, addMetricMember);
   INSTR_ON(MetricClass, addMetric);
 #undef INSTR_ON
@@ -186,6 +192,18 @@ OTF2_CallbackCode keepMetric(uint64_t, uint64_t Ticks, uint64_t, void *Into,
     keep<Kind::Metric>(0, Ticks, 0, Into, nullptr, Metric, I, Types[I],
                        Values[I].unsigned_int);
   return OTF2_CALLBACK_SUCCESS;
+}
+
+OTF2_CallbackCode keepTransfer(uint64_t, uint64_t Ticks, uint64_t, void *Into,
+                               OTF2_AttributeList *Attributes, uint32_t Handle,
+                               uint64_t Bytes, uint64_t Id) {
+  const auto Key = static_cast<LocationReader *>(Into)->CallsAttribute;
+  uint64_t Calls = 1;
+  if (OTF2_AttributeList_TestAttributeByID(Attributes, Key))
+    OTF2_AttributeList_GetUint64(Attributes, Key, &Calls);
+  return keep<Kind::IoOperationComplete>(0, Ticks, 0, Into, nullptr, Handle,
+                                         Bytes, Id,
+                                         std::max<uint64_t>(Calls, 1));
 }
 
 OTF2_CallbackCode keepProgram(uint64_t, uint64_t Ticks, uint64_t, void *Into,
@@ -240,7 +258,8 @@ Definitions readDefinitions(const fs::path &Anchor) {
 }
 
 LocationReader::LocationReader(const Definitions &Defs, uint64_t Location)
-    : File(Defs.fileOf(Location, ".def")), Reader(openReader(Defs.Anchor)) {
+    : CallsAttribute(Defs.CallsAttribute), File(Defs.fileOf(Location, ".def")),
+      Reader(openReader(Defs.Anchor)) {
   OTF2_Reader_SelectLocation(Reader.get(), Location);
   // Without its local definitions, a record's ids may mean anything. A writer
   // that needs none may leave the file out.
@@ -260,6 +279,8 @@ LocationReader::LocationReader(const Definitions &Defs, uint64_t Location)
   OTF2_EvtReaderCallbacks_Set##Name##Callback(Callbacks, keep<Kind::Name>);
   INSTR_OTF2_RECORDS(INSTR_ON)
 #undef INSTR_ON
+  OTF2_EvtReaderCallbacks_SetIoOperationCompleteCallback(Callbacks,
+                                                         keepTransfer);
   OTF2_EvtReaderCallbacks_SetMetricCallback(Callbacks, keepMetric);
   OTF2_EvtReaderCallbacks_SetProgramBeginCallback(Callbacks, keepProgram);
   OTF2_Reader_RegisterEvtCallbacks(Reader.get(), Events, Callbacks, this);

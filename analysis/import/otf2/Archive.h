@@ -81,6 +81,8 @@ struct Definitions {
   std::map<uint32_t, HandleDef> Windows, Handles;
   std::map<uint32_t, MetricMemberDef> MetricMembers;
   std::map<uint32_t, std::vector<uint32_t>> Metrics;
+  /// instr's export gives a sum of calls on a file this attribute.
+  OTF2_AttributeRef CallsAttribute = OTF2_UNDEFINED_ATTRIBUTE;
 
   /// "" for one that is not defined.
   std::string text(OTF2_StringRef Id) const;
@@ -122,6 +124,7 @@ struct Record {
   Kind Is;
   uint64_t Ticks;
   /// The arguments of its callback in OTF2_EvtReaderCallbacks.h, in order.
+  /// A completed I/O operation's are followed by its number of calls.
   std::array<uint64_t, 6> Fields;
 
   uint64_t operator[](size_t I) const { return Fields[I]; }
@@ -139,6 +142,7 @@ public:
   const Record *peek(size_t Ahead = 0);
   void pop() { Buffered.pop_front(); }
 
+  const OTF2_AttributeRef CallsAttribute;
   std::deque<Record> Buffered;
   std::vector<OTF2_StringRef> Command;
   /// If records are missing: the file, and the end of a sentence about it.

@@ -188,13 +188,14 @@ void Translator::applyFiles(ThreadTranslation &S, const Record &R) {
       !S.Stack.empty() &&
       T.regionOf(S.Stack.back().Site).Paradigm == abi::Paradigm::Mpi;
   const uint64_t MpiFile = IsInMpi ? commOf(Known.Files, R[0]) : 0;
-  const auto AddCall = [&](FileOperation Operation, uint64_t Bytes) {
+  const auto AddCall = [&](FileOperation Operation, uint64_t Bytes,
+                           uint64_t Calls = 1) {
     const auto [Path, IsNew] = PathIds.try_emplace(R[0], P.Paths.size());
     if (IsNew)
       P.Paths.push_back(Defs.Handles.at(R[0]).Name);
     if (!S.Stack.empty() && S.Stack.back().Is == Open::Call &&
         T.regionOf(S.Stack.back().Site).Paradigm == abi::Paradigm::Files)
-      S.put(event::FileCalls{Path->second, Operation, 1, Bytes});
+      S.put(event::FileCalls{Path->second, Operation, Calls, Bytes});
   };
   if (R.Is == Kind::IoCreateHandle)
     return MpiFile ? S.put(event::Open{MpiFile, 0, 0})
@@ -223,7 +224,7 @@ void Translator::applyFiles(ThreadTranslation &S, const Record &R) {
     AddCall(Mode == OTF2_IO_OPERATION_MODE_READ    ? FileOperation::Read
             : Mode == OTF2_IO_OPERATION_MODE_WRITE ? FileOperation::Write
                                                    : FileOperation::Sync,
-            Bytes == OTF2_UNDEFINED_UINT64 ? 0 : Bytes);
+            Bytes == OTF2_UNDEFINED_UINT64 ? 0 : Bytes, R[3]);
 }
 
 } // namespace instr::otf2

@@ -31,7 +31,7 @@ bool isFormatLibrary(const std::string &Module) {
 
 bool isAllocator(const Region &R) {
   return !fnmatch("?(__GI_)?(__libc_|_int_|je_|tc_|mi_)@(malloc|calloc|realloc|"
-                  "free|cfree|memalign|posix_memalign|aligned_alloc)",
+                  "free|cfree|memalign|posix_memalign|aligned_alloc|valloc)",
                   R.Symbol.c_str(), FNM_EXTMATCH) ||
          !fnmatch("_Z@(nw|na|dl|da)*", R.Symbol.c_str(), FNM_EXTMATCH) ||
          isLibrary(R.Module, "lib@(je|tc|mi|tbb)malloc*");
