@@ -107,7 +107,7 @@ static void bulk(int Step) {
 static void hybrid(int Step) {
   (void)Step;
 #pragma omp parallel num_threads(2)
-  first(IsEven ? 30 : 5 + 10 * Rank + 20 * omp_get_thread_num());
+  first(IsEven ? 25 : 5 + 10 * Rank + 20 * omp_get_thread_num());
   MPI_Allreduce(&Value, &Sum, 1, MPI_INT, MPI_SUM, WORLD);
 }
 
