@@ -4,11 +4,11 @@
 //
 // `even` balances the work, `private` gives each thread a lock of its own, and
 // `empty` takes the data out of the messages.
+#define _GNU_SOURCE
 #include <mpi.h>
 #include <omp.h>
 #include <pthread.h>
 #include <semaphore.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -166,9 +166,21 @@ KEEP static void *update(void *Unused) {
   }
   return Unused;
 }
+/// Each on a core of its own: Linux may else wake one on the other's.
 static void beside(void *(*Other)(void *), void *(*Own)(void *)) {
   pthread_t Thread = 0;
-  pthread_create(&Thread, 0, Other, 0);
+  pthread_attr_t Attributes;
+  cpu_set_t Cores;
+  CPU_ZERO(&Cores);
+  CPU_SET(0, &Cores);
+  pthread_setaffinity_np(pthread_self(), sizeof Cores, &Cores);
+  CPU_ZERO(&Cores);
+  CPU_SET(1, &Cores);
+  pthread_attr_init(&Attributes);
+  pthread_attr_setaffinity_np(&Attributes, sizeof Cores, &Cores);
+  if (pthread_create(&Thread, &Attributes, Other, 0))
+    pthread_create(&Thread, 0, Other, 0);
+  pthread_attr_destroy(&Attributes);
   Own(0);
   pthread_join(Thread, 0);
 }

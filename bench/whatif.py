@@ -13,7 +13,7 @@ from typing import Any
 
 from harness import HERE, Bench, run_parts
 
-PLANTED_ROUNDS, REAL_ROUNDS = 3, 7
+PLANTED_ROUNDS, REAL_ROUNDS = 3, 11
 # A program of Changes.c, its ranks, its real change, and the same as a scenario.
 PLANTED = [
     ("imbalance", 4, "even", "--balance first"),

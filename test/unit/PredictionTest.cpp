@@ -64,6 +64,23 @@ TEST_F(MpiPrediction, BalanceIsStepByStepAndCombines) {
   EXPECT_EQ(predicted(T, Both), 300);
 }
 
+TEST_F(MpiPrediction, BalanceFollowsADriftWithoutCollectives) {
+  // The totals are equal, but each rank is the slow one for a third of the run.
+  for (Time Round = 0; Round < 600; ++Round)
+    for (Time Own = 0; Own < 3; ++Own) {
+      const Time Slow = Round / 200, Next = 400 * (Round + 1),
+                 Done = Own == Slow ? Next : Next - 300,
+                 First = Own == Slow ? (Own + 1) % 3 : Slow,
+                 Second = 3 - Own - First;
+      R[Own]
+          .send(Done, Done, First)
+          .send(Done, Done, Second)
+          .receive(Done, Next, First)
+          .receive(Next, Next, Second);
+    }
+  EXPECT_NEAR(predicted(finish(240000), balanced("solve")), 120000, 1200);
+}
+
 TEST_F(MpiPrediction, WorkOfOneRankIsSharedByAll) {
   EXPECT_EQ(predicted(rounds({{100, 900, 100}}), balanced("work1")), 400);
 }
@@ -83,6 +100,15 @@ TEST_F(MpiPrediction, OnlyASendThatWaitedNeedsItsReceiver) {
   EXPECT_EQ(predicted(T, Asked), 1000);
   Asked.Speedups.push_back({"work2", {}, 2});
   EXPECT_EQ(predicted(T, Asked), 878);
+}
+
+TEST_F(MpiPrediction, AMemberOfARootedCollectiveMayWaitForAnyOther) {
+  // Rank 1 passes on what rank 2 gives it.
+  R[0].meet(100, 910, Op::Reduce, 1);
+  R[1].meet(200, 905, Op::Reduce, 1);
+  R[2].meet(900, 901, Op::Reduce, 1);
+  R[2].Work = R[2].P.region("rest");
+  EXPECT_EQ(predicted(finish(), faster("work2", 3)), 400);
 }
 
 TEST_F(MpiPrediction, CommunicationIsSerialisationAndTransfer) {
@@ -173,6 +199,19 @@ TEST_F(ThreadPrediction, AnotherMemberBecomesTheLast) {
   EXPECT_EQ(predicted(T, balanced("solve")), 500);
   EXPECT_EQ(rowsOf(T, "delays", {"name", "direct_s"}),
             (Lines{"heavy 400", "solve 100"}));
+}
+
+TEST_F(ThreadPrediction, AFasterFunctionAlsoForksFaster) {
+  const uint32_t Parallel = omp(Role::Parallel);
+  Main.event(0, Is::Fork, {Parallel, 1, 2})
+      .event(0, Is::TeamBegin, {Parallel, 1, 0})
+      .event(100, Is::TeamEnd)
+      .event(600, Is::Join);
+  P.thread()
+      .event(400, Is::TeamBegin, {Parallel, 1, 1})
+      .call(400, 600, Heavy)
+      .event(600, Is::TeamEnd);
+  EXPECT_EQ(predicted(finish(600), faster("solve", 2)), 300);
 }
 
 TEST_F(ThreadPrediction, ATaskFollowsItsMakerAndATaskwaitItsTask) {

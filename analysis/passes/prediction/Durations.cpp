@@ -17,7 +17,8 @@ constexpr double NoPart = 0.01;
 Durations::Durations(Results &Found, std::span<const Scenario> Scenarios)
     : T(Found.T), Only(Found.Kept), Graph(Found.get<DependencyGraph>()),
       Work(Found.get<WorkLog>()), ScenarioCount(Scenarios.size()),
-      PhaseEnds(Found.get<Schedule>().InStep.read()) {
+      PhaseEnds(Found.get<Schedule>().InStep.read()),
+      LongestPhase(Found.get<Schedule>().LongestPhase) {
   for (size_t I = 0; I < Scenarios.size(); ++I) {
     const size_t First = Changes.size();
     Changes.insert(Changes.end(), Scenarios[I].Changes.begin(),
@@ -33,6 +34,8 @@ Durations::Durations(Results &Found, std::span<const Scenario> Scenarios)
   for (size_t I = 0; I < Changes.size(); ++I) {
     AmongThreads |= CodeMask{Changes[I].BalancesThreads} << I;
     AmongRanks |= CodeMask{Changes[I].BalancesRanks} << I;
+    WithOpenMP |= CodeMask{Changes[I].Of.Only == Code::Part::WorkWithOpenMP}
+                  << I;
   }
   findMasks();
   if (widenUnknownCode())
@@ -203,22 +206,32 @@ void Durations::planRanks(size_t Which) {
   });
 }
 
+[[gnu::always_inline]] inline void
+Durations::spend(ReplayedLocation &L, CodeMask Mask, double Length) {
+  while (Mask) {
+    const size_t First = __builtin_ctzll(Mask);
+    const CodeMask Own = Mask & Together[First];
+    Mask &= ~Own;
+    double Left = Length;
+    forEachBit(Own, [&](size_t I) { Left *= L.Scales[I]; });
+    forEachBit(Own & AmongRanks,
+               [&](size_t I) { Left *= Shares[I][L.Where.Rank].Scale; });
+    forEachBit(Own & AmongThreads,
+               [&](size_t I) { L.SinceBarrier[I] += Left; });
+    L.Shifts[ScenarioOf[First]] += Left - Length;
+  }
+}
+
 void Durations::work(ReplayedLocation &L, Time To) {
   if (To <= L.Now)
     return;
-  read(L, L.Log, To, [&](CodeMask Mask, double Length, Time) {
-    while (Mask) {
-      const size_t First = __builtin_ctzll(Mask);
-      const CodeMask Own = Mask & Together[First];
-      Mask &= ~Own;
-      double Left = Length;
-      forEachBit(Own, [&](size_t I) { Left *= L.Scales[I]; });
-      forEachBit(Own & AmongRanks,
-                 [&](size_t I) { Left *= Shares[I][L.Where.Rank].Scale; });
-      forEachBit(Own & AmongThreads,
-                 [&](size_t I) { L.SinceBarrier[I] += Left; });
-      L.Shifts[ScenarioOf[First]] += Left - Length;
+  read(L, L.Log, To, [&](CodeMask Mask, double Length, Time Until) {
+    if (Until > L.Joins) {
+      spend(L, Mask & WithOpenMP,
+            static_cast<double>(Only.clip(L.Joins) - Only.clip(L.Forked)));
+      L.Joins = UINT64_MAX;
     }
+    spend(L, Mask, Length);
   });
   if (const Time From = std::exchange(L.TookOverUntil, To);
       AmongRanks && From < PhaseEnd)
@@ -258,7 +271,10 @@ void Durations::beginPhase(Time Now) {
     return;
   while (PhaseEnds.peek() && PhaseEnds.peek()->When <= Now)
     PhaseEnds.pop();
-  const Time End = PhaseEnds.peek() ? PhaseEnds.peek()->When : Graph.Run.End;
+  Time End = PhaseEnds.peek() ? PhaseEnds.peek()->When : Graph.Run.End;
+  CutsPhase = End > Now && (End - Now) / 2 >= LongestPhase;
+  if (CutsPhase)
+    End = Now + LongestPhase;
   const size_t Ranks = Graph.Ranks.size();
   std::vector<double> Loads(Changes.size() * Ranks), OfMains(Changes.size());
   for (size_t At = 0; At < Locations.size(); ++At) {

@@ -26,6 +26,9 @@ struct ReplayedLocation {
   std::vector<std::vector<std::pair<CodeMask, double>>> Splits{};
   /// Up to here, it has done its part of the work that its rank takes over.
   Time TookOverUntil = 0;
+  /// A worker rests from a fork until it joins the team, but that time belongs
+  /// to the code that follows.
+  Time Forked = 0, Joins = UINT64_MAX;
 };
 
 class Durations {
@@ -47,11 +50,17 @@ public:
   void endPhase(ReplayedLocation &L);
   /// All ranks are in that collective `Now`.
   void beginPhase(Time Now);
+  /// All steps before that time are taken.
+  void reach(Time Now) {
+    while (CutsPhase && PhaseEnd <= Now)
+      beginPhase(PhaseEnd);
+  }
 
 private:
   /// Calls `Visit(Mask, Selected, End)` for each span, or share of one.
   void read(const ReplayedLocation &L, WorkReader &Log, Time To,
             auto Visit) const;
+  void spend(ReplayedLocation &L, CodeMask Mask, double Length);
   void addLocation(Location Where, const LocationLog &Log);
   void findMasks();
   /// See `Change::Cuts`. Returns whether there was any.
@@ -74,7 +83,7 @@ private:
   std::vector<Change> Changes;
   std::vector<size_t> ScenarioOf;
   std::vector<CodeMask> Together;
-  CodeMask AmongThreads = 0, AmongRanks = 0;
+  CodeMask AmongThreads = 0, AmongRanks = 0, WithOpenMP = 0;
   /// By rank and path.
   std::vector<std::vector<CodeMask>> Masks;
   std::deque<ReplayedLocation> Locations;
@@ -90,7 +99,10 @@ private:
   };
   std::deque<Ahead> Aheads;
   Sorter<Schedule::Moment>::Reader PhaseEnds;
+  const Time LongestPhase;
   Time PhaseEnd = 0;
+  /// The phase ends before its collective, so that a drifting load is followed.
+  bool CutsPhase = false;
   struct RankShare {
     bool TakesPart = false;
     double Scale = 1;

@@ -27,8 +27,11 @@ public:
   void addSavings(std::vector<double> &Into) {
     auto In = Plan.Steps.read();
     for (std::vector<LinkStep> AtOnce;
-         In.take(AtOnce, std::mem_fn(&LinkStep::When));)
+         In.take(AtOnce, std::mem_fn(&LinkStep::When));) {
+      Changed.reach(AtOnce[0].When);
       takeAll(AtOnce);
+    }
+    Changed.reach(Graph.Run.End);
     Time Measured = 0;
     std::vector<double> Predicted(Scenarios.size());
     for (const auto &[Where, End] : Plan.Ends) {
@@ -159,10 +162,13 @@ private:
       return false;
     ReplayedLocation &L = Changed.at(Step.Where);
     const bool Starts = Step.Is == Role::Start;
-    if (Starts)
+    if (Starts) {
       std::ranges::fill(L.SinceBarrier, 0);
-    else
+      L.Forked = Step.When;
+      L.Joins = Step.Where.Thread ? Step.When + Step.After : UINT64_MAX;
+    } else {
       Changed.work(L, Step.When - Step.Before);
+    }
     const auto When = static_cast<double>(Step.When),
                Waited = When - static_cast<double>(L.Now);
     Durations::wait(L, Step.When);

@@ -38,6 +38,7 @@ public:
       addLaunches(P);
     }
     addProcesses();
+    findLongestPhase();
     Into.Steps.absorb(AllAwaits);
     Into.Steps.finish();
     Into.InStep.finish();
@@ -140,6 +141,12 @@ private:
     const OperationPart &Send = Sends.back(), &Receive = Receives.back();
     const Envelope &Of = Send.Of;
     const bool IsRendezvous = isRendezvous(Send, Receive);
+    InChannel = std::exchange(Channel, Send.envelopeKey()) == Send.envelopeKey()
+                    ? InChannel + 1
+                    : 1;
+    for (const uint32_t Rank : {Of.From, Of.To})
+      if (Rank < Busiest.size())
+        Busiest[Rank] = std::max(Busiest[Rank], InChannel);
     signal(Of.From, Send);
     for (const OperationPart &Each : Receives)
       if (!IsRendezvous || Each.OnlyObserves)
@@ -155,6 +162,8 @@ private:
     endLink(Role::Signal, 1, Send.Bytes, Of.From);
   }
 
+  static bool isRoot(const OperationPart &Of) { return Of.Of.From == Of.Of.To; }
+
   void addCollective(std::span<CollectivePart> Parts) {
     const WaitKind Kind = Parts[0].Kind;
     uint64_t Bytes = 0, Members = 0;
@@ -167,15 +176,12 @@ private:
       ++Hops;
     if (Kind == WaitKind::EarlyScan)
       return addScan(Parts, Hops, Bytes);
-    const auto IsRoot = [](const OperationPart &Each) {
-      return Each.Of.From == Each.Of.To;
-    };
     for (const OperationPart &Each : Parts)
       if (!Each.OnlyObserves &&
-          (Kind != WaitKind::LateBroadcast || IsRoot(Each)))
+          (Kind != WaitKind::LateBroadcast || isRoot(Each)))
         signal(Each.Of.From, Each);
     for (const OperationPart &Each : Parts)
-      if (Kind != WaitKind::EarlyReduce || IsRoot(Each))
+      if (Kind != WaitKind::EarlyReduce || isRoot(Each))
         await(Each.Of.From, Each);
     const bool HoldsAll = !Parts[0].IsNonblocking &&
                           Signals.size() == MpiProcesses &&
@@ -186,6 +192,32 @@ private:
         Parts[0].Site != NoSite && Kind != WaitKind::AtFile;
     endLink(HoldsAll ? Role::RanksMeet : Role::Signal, Communicates ? Hops : 0,
             Communicates ? Bytes : 0);
+    if (Kind == WaitKind::LateBroadcast || Kind == WaitKind::EarlyReduce)
+      addTreeWaits(Parts);
+  }
+
+  /// A library passes a rooted collective along a tree, so a member may wait
+  /// for any other. It is taken to have done so if it left soon after that one
+  /// came.
+  void addTreeWaits(std::span<CollectivePart> Parts) {
+    constexpr Time WaitOverRest = 4;
+    std::ranges::sort(Parts, {}, &OperationPart::Started);
+    for (const OperationPart &Own : Parts) {
+      const auto Later = std::ranges::upper_bound(Parts, Own.In.Exit, {},
+                                                  &OperationPart::Started);
+      if (Later == Parts.begin() || !Own.MayWait)
+        continue;
+      const OperationPart &Last = Later[-1];
+      const bool IsLinked =
+          Own.Kind == WaitKind::EarlyReduce ? isRoot(Own) : isRoot(Last);
+      if (IsLinked ||
+          Last.Started <=
+              Own.In.Enter + WaitOverRest * (Own.In.Exit - Last.Started))
+        continue;
+      signal(Last.Of.From, Last);
+      await(Own.Of.From, Own);
+      endLink();
+    }
   }
 
   /// A member needs all those before it. So that the steps do not grow by the
@@ -247,6 +279,15 @@ private:
       });
       ++Where.Thread;
     }
+  }
+
+  /// A rank's busiest channel has a message or a few in each time step.
+  void findLongestPhase() {
+    constexpr uint64_t MessagesInPhase = 100;
+    if (const uint64_t Phases =
+            Busiest.empty() ? 0 : std::ranges::min(Busiest) / MessagesInPhase;
+        Phases > 1)
+      Into.LongestPhase = Graph.Run.End / Phases + 1;
   }
 
   /// A script that starts the ranks, say. Its wait for them is not recorded.
@@ -312,6 +353,10 @@ private:
   Schedule &Into;
   const size_t MpiProcesses;
   PerRegion<Mode> Modes;
+  /// By rank: the most messages with one envelope. They come by envelope.
+  std::vector<uint64_t> Busiest = std::vector<uint64_t>(T.MpiRanks);
+  __uint128_t Channel = 0;
+  uint64_t InChannel = 0;
   /// Kept apart from the signals, since each mostly come in order.
   Sorter<LinkStep> AllAwaits;
   uint64_t Links = 0;

@@ -58,6 +58,8 @@ struct Schedule {
     Time key() const { return When; }
   };
   Sorter<Moment> InStep;
+  /// Without one, messages keep them in step over stretches of this length.
+  Time LongestPhase = UINT64_MAX;
   /// The run lasts until each of these has reached its time.
   std::vector<std::pair<Location, Time>> Ends;
 };
