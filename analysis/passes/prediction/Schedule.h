@@ -41,9 +41,13 @@ struct LinkStep {
   uint8_t Hops = 0;
 
   bool isSignal() const { return Is < Role::Await; }
+  /// Of a location's awaits at one time, the one that has waited comes first.
   auto key() const {
-    return std::pair(When, uint64_t{!isSignal()} << 63 |
-                               uint64_t{Where.Rank} << 32 | Where.Thread);
+    return std::pair(When,
+                     __uint128_t{uint64_t{!isSignal()} << 63 |
+                                 uint64_t{Where.Rank} << 32 | Where.Thread}
+                             << 1 |
+                         !Before);
   }
 };
 
