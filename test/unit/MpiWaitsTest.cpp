@@ -427,7 +427,8 @@ TEST_F(MpiTrace, AFindingSaysWhoWaitsWhereAndWhy) {
              "findings"),
       Lines{"ranks 1-2 wait 300 ms (30% of the run) in MPI_Recv at "
             "a.c:7, because rank 0 is still in work0() 200000000 Predicted "
-            "gain: 200 ms (20% of the run), if that work were shared evenly"});
+            "gain: 200 ms (20% of the run), if those who wait took over the "
+            "excess"});
 }
 
 TEST_F(MpiTrace, ABalancedRunHasNoFindings) {
