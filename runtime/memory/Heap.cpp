@@ -61,7 +61,7 @@ constinit struct HeapState {
   uint32_t SiteCount, DefinedCount;
   uint64_t WrittenPeak, NextWriting;
 } Heap{};
-SampledBlock SampledBlocks[MostBlocks];
+constinit SampledBlock SampledBlocks[MostBlocks]{};
 AddressMap<HeapSite> SitesByStack;
 
 constinit thread_local struct {
