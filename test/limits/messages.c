@@ -1,5 +1,5 @@
 // Message totals stay exact past --max-size; and of the last events, each receive is still matched with its own send, although the ranks keep different parts.
-// REQUIRES: openmpi, protoc
+// REQUIRES: long, openmpi, protoc
 // RUN: instr-mpicc -O1 -g %s -o program
 // RUN: for mode in 0 512K "512K --keep last"; do rm -rf trace && instr run -o trace --functions all --max-size $mode mpirun -np 2 ./program \
 // RUN:   && %expect messages trace -- "(rows[0]['count'], rows[0]['bytes']) == (60001, 240004)" "not unmatched" \

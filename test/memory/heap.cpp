@@ -42,12 +42,17 @@ KEEP void scratch() {
   }
 }
 
+void *kept(void *Block) {
+  Kept = Block;
+  return Block;
+}
+
 KEEP void otherForms() {
   const std::align_val_t Line{64};
-  free(Kept = valloc(1 << 20));
-  operator delete(Kept = operator new(2 << 20, Line), Line);
-  operator delete[](Kept = operator new[](4 << 20, std::nothrow));
-  operator delete(Kept = operator new(8 << 20, Line, std::nothrow), Line);
+  free(kept(valloc(1 << 20)));
+  operator delete(kept(operator new(2 << 20, Line)), Line);
+  operator delete[](kept(operator new[](4 << 20, std::nothrow)));
+  operator delete(kept(operator new(8 << 20, Line, std::nothrow)), Line);
 }
 
 int main(int Count, char **) {

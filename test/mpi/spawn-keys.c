@@ -1,5 +1,5 @@
 // Under `mpiexec instr run`, a spawn finds the program that it finds plainly, and the child is recorded.
-// REQUIRES: mpich-5, openmpi-5
+// REQUIRES: long, mpich-5, openmpi-5
 // RUN: unset OMPI_MCA_plm_rsh_agent && export OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo OMPI_CC=gcc MPICH_CC=gcc
 // RUN: mkdir sub n=4 && build() { export PATH=$1/bin:$PATH LD_RUN_PATH=$1/lib && mpicc %s -o worker && cp worker sub/only && cp worker sub/worker && cp worker n=4; }
 // RUN: try() { rm -rf trace && timeout 120 mpiexec -n 1 instr run -o trace ./worker "${@:3}" > out && grep -x ".*/$2 answered" out && instr check trace | grep "($1 process"; }

@@ -1,6 +1,6 @@
 // Polls and cheap calls stay small in the trace, MPI_Pcontrol pauses functions, and
 // ten million requests take no memory.
-// REQUIRES: openmpi
+// REQUIRES: long, openmpi
 // RUN: instr-mpicc -O2 %s -o program && instr run -o trace mpirun.openmpi -np 1 ./program
 // RUN: instr report hotspots trace --format csv | cut -d, -f1,5,10 | FileCheck %s
 // CHECK-DAG: MPI_Iprobe,2000000,false

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The batch scripts and the interactive session of docs/clusters.md work as they stand.
+# REQUIRES: long
 # RUN: timeout 200 with-slurm bash %s
 # shellcheck source=test/slurm/Inputs/common.sh
 source "$(dirname "$0")/Inputs/common.sh"

@@ -15,6 +15,6 @@ __attribute__((noinline)) void step(int Length) {
 }
 
 int main(int Count, char **Arguments) {
-  for (int Step = atoi(Arguments[Count - 1]); Step; --Step)
+  for (long Step = strtol(Arguments[Count - 1], 0, 10); Step; --Step)
     step(Step % 7 ? 1 : 50);
 }

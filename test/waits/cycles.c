@@ -1,5 +1,5 @@
 // For a hung job, `stacks` names those that wait for each other, and nobody else.
-// REQUIRES: openmpi
+// REQUIRES: long, openmpi
 // RUN: instr-mpicc -O1 -g -fopenmp %s -o program
 // RUN: not instr run -o ring -- mpirun -np 4 ./program ring && instr report stacks ring | tr -s ' \n' ' ' | FileCheck %s --check-prefix=RING
 // RING: cycle of waits, {{.*}}: rank 0 waits in MPI_Recv for rank 1; rank 1 waits in MPI_Ssend for rank 2; rank 2 waits in MPI_Recv for rank 0.

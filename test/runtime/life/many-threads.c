@@ -1,4 +1,5 @@
 // Thousands of threads with small stacks need no descriptors to spare, and only a bounded number of the process's mappings.
+// REQUIRES: long
 // RUN: instr-cc -O2 -pthread %s -o plugin && instr wrap gcc -O2 -pthread %s -o patched
 // Nor do they reach --max-size while they have written next to nothing.
 // RUN: ulimit -n 256 && rm -rf trace && instr run -o trace --functions all --max-size 200M ./plugin > out 2>&1 && not grep warning out
