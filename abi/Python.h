@@ -26,7 +26,8 @@ constexpr bool isPythonRuntime(std::string_view Path) {
   return Has("/lib/python3.") || Has("/lib64/python3.") ||
          Path.starts_with("<frozen ") ||
          Path.starts_with("<__array_function__ ") ||
-         (isPythonInterpreter(Path) && !Path.ends_with(".py"));
+         // GCC 9's `ends_with` may need libstdc++, which the runtime lacks.
+         (isPythonInterpreter(Path) && Path.rfind(".py") != Path.size() - 3);
 }
 
 } // namespace instr::abi
