@@ -139,6 +139,9 @@ if len(os.sched_getaffinity(0)) > 1:
     features.add("multicore")
 if Path("/proc/self/schedstat").exists():
     features.add("schedstat")
+clocks = Path("/sys/devices/system/clocksource/clocksource0/available_clocksource")
+if clocks.exists() and "tsc" in clocks.read_text().split():
+    features.add("tsc")
 if os.geteuid() == 0:
     features.add("root")
 mount = ["unshare", "-rm", "mount", "-t", "tmpfs", "none", config.test_exec_root]

@@ -86,6 +86,14 @@ void *mapNear(const Module &M, size_t Size) {
   return nullptr;
 }
 
+NextEvent nextEventAfter(const Module &M, const PatchedEntry &Entry) {
+  if (Entry.Function->Flags & abi::IsBrief)
+    return {.Where = 0, .Is = NextEvent::Kind::Exit};
+  // The trampoline makes no tests at an entry.
+  const NextEvent Next = nextEventAt(M, Entry.Body);
+  return Next.If.Bits ? NextEvent{} : Next;
+}
+
 void reportRefusal(int Errno) {
   if (static std::atomic<bool> Said; Said.exchange(true))
     return;
@@ -116,6 +124,7 @@ std::span<PatchedEntry> patchEntries(const Module &M,
     Entry.NextOfFunction = static_cast<const PatchedEntry *>(Function.Hook);
     Function.Hook = &Entry;
     Function.On = !FunctionsArePaused;
+    Entry.AfterEntry = nextEventAfter(M, Entry);
     arch::writeEntryStub(Entry);
   }
   int Error = sealCode(Near, Table.size_bytes());
@@ -157,14 +166,24 @@ void applySwitches(const Module &M) {
     rewrite(M, Entries, arch::switchEntry);
 }
 
-bool isEntryStub(uintptr_t Address) {
+NextEvent nextEventAt(const Module &M, uintptr_t Address) {
+  for (const ElfW(Phdr) & Segment : M.Segments)
+    if (const uintptr_t Begin = M.Bias + Segment.p_vaddr;
+        isPlainCode(Segment) && Address - Begin < Segment.p_memsz)
+      return arch::findNextEvent(
+          reinterpret_cast<const uint8_t *>(Address),
+          {reinterpret_cast<const uint8_t *>(Begin), Segment.p_memsz});
+  return {};
+}
+
+const Module *moduleOfEntry(uintptr_t Address) {
   INSTR_CHECK(holdsCritical());
   for (const Module *M = firstModule(); M; M = M->Next)
     for (const std::span<PatchedEntry> Entries : M->patchedEntries())
       if (Address - reinterpret_cast<uintptr_t>(Entries.data()) <
           Entries.size_bytes())
-        return true;
-  return false;
+        return M;
+  return nullptr;
 }
 
 } // namespace instr::rt

@@ -5,6 +5,7 @@
 
 #include "abi/Descriptors.h"
 #include "runtime/core/Modules.h"
+#include "runtime/core/NextEvent.h"
 
 namespace instr::rt {
 
@@ -20,14 +21,10 @@ struct PatchedEntry {
   /// Where the code goes on after the patched bytes, and for how many bytes.
   uintptr_t Body = 0;
   uint32_t BodySize = 0;
-  enum class Trait : uint8_t {
-    None,
-    /// See `abi::IsBrief`.
-    Brief,
-    /// A part holds the rest of a function whose first test is elsewhere. A
-    /// call of it from its own function is not a new call.
-    Part,
-  } Is = Trait::None;
+  /// A part holds the rest of a function whose first test is elsewhere. A call
+  /// of it from its own function is not a new call.
+  bool IsPart = false;
+  NextEvent AfterEntry{};
   /// Code, on processors where the patched bytes have room only for a jump.
   alignas(16) uint8_t Stub[16] = {};
 };
@@ -45,8 +42,12 @@ void releaseEntries(std::span<PatchedEntry> &Entries);
 void applySwitch(const abi::FunctionDescriptor &Function);
 void applySwitches(const Module &M);
 
-/// Whether the address is in an entry's `Stub`. Needs a `Critical`.
-bool isEntryStub(uintptr_t Address);
+/// The event that follows the code at that address of the module, if any.
+NextEvent nextEventAt(const Module &M, uintptr_t Address);
+
+/// The module that has an entry, with its `Stub`, at the address; or null.
+/// Needs a `Critical`.
+const Module *moduleOfEntry(uintptr_t Address);
 
 } // namespace instr::rt
 

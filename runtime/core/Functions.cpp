@@ -190,8 +190,7 @@ uintptr_t instrEnter(const PatchedEntry &Entry, uintptr_t ReturnAddress,
   if (InstrThread.State == Inside || !regionOf(*Entry.Function))
     return Entry.Body;
   if (returnStubAt(ReturnAddress)) {
-    submit(Entry.Is == PatchedEntry::Trait::Part ? Action::TailCallOfPart
-                                                 : Action::TailCall,
+    submit(Entry.IsPart ? Action::TailCallOfPart : Action::TailCall,
            Entry.Function, Sp);
     return Entry.Body;
   }

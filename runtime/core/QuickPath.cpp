@@ -9,8 +9,11 @@
 // the file's stack is never the shallower one, and a repair only has to cut it.
 #include "abi/Events.h"
 #include "runtime/core/Clock.h"
+#include "runtime/core/Regions.h"
 #include "runtime/core/StreamWriter.h"
 #include "runtime/core/Trampoline.h"
+
+#include <utility>
 
 namespace instr::rt {
 
@@ -60,11 +63,22 @@ namespace {
   Header->Window.Used = static_cast<uint32_t>(End - Window);
 }
 
+/// Whether the entry takes the time of the event before it. Where the
+/// function's own exit will, it must not: else a loop of calls would never read
+/// the clock.
+[[gnu::always_inline]] inline bool sharesClock(const PatchedEntry &Entry,
+                                               uintptr_t Expected) {
+  return Expected == Entry.Body &&
+         Entry.AfterEntry.Is != NextEvent::Kind::Exit &&
+         !HasEverPaused.load(std::memory_order_relaxed);
+}
+
 } // namespace
 
 QuickEntry instrEnterQuickly(const PatchedEntry &Entry, uintptr_t ReturnAddress,
                              uintptr_t Sp) {
   Thread &T = InstrThread;
+  const uintptr_t Expected = std::exchange(T.Expected, 0);
   const QuickEntry Unrecorded{Entry.Body, nullptr}, Declined{0, &Entry};
   const ReturnStub *Stub = findReturnStub(ReturnAddress, Entry);
   if (!Entry.Function->On || (Stub && Stub->IsOwnPart)) [[unlikely]]
@@ -80,7 +94,7 @@ QuickEntry instrEnterQuickly(const PatchedEntry &Entry, uintptr_t ReturnAddress,
   const uint32_t Region = Entry.Function->Region;
   const Frame New{Stub ? frameAddress(Sp) : Top->Sp - 1, Region,
                   FrameKind::Patched};
-  if (!Stub && Entry.Is == PatchedEntry::Trait::Part && Top->Region == Region)
+  if (!Stub && Entry.IsPart && Top->Region == Region)
     return {Entry.Body, endRecord(T) ? nullptr : &Entry};
   const bool IsChildOfTop =
       Stub ? New.Sp < Top->Sp : isInChain(*Top, Sp) && isInChain(New, Sp);
@@ -90,14 +104,21 @@ QuickEntry instrEnterQuickly(const PatchedEntry &Entry, uintptr_t ReturnAddress,
     return Declined;
   }
   Top[1] = New;
-  append(T, abi::EventKind::Enter, advanceClock(T), Region);
+  uint64_t Ticks = 0;
+  if (!sharesClock(Entry, Expected)) {
+    T.Expected = Entry.AfterEntry.expected(Sp);
+    Ticks = advanceClock(T);
+  }
+  append(T, abi::EventKind::Enter, Ticks, Region);
   keepOrder();
   T.Top = Top + 1;
   return {Stub ? Stub->code() : Entry.Body, endRecord(T) ? nullptr : &Entry};
 }
 
-bool instrExitQuickly(const ReturnStub &Stub, uintptr_t Sp) {
+bool instrExitQuickly(const ReturnStub &Stub, uintptr_t Sp,
+                      const uint64_t *Registers) {
   Thread &T = InstrThread;
+  const uintptr_t Expected = std::exchange(T.Expected, 0);
   if (!beginRecord(T, Sp)) [[unlikely]]
     return T.State == Closed;
   Frame *Top = T.Top;
@@ -107,7 +128,12 @@ bool instrExitQuickly(const ReturnStub &Stub, uintptr_t Sp) {
     endRecord(T);
     return false;
   }
-  uint64_t Ticks = Stub.Is == PatchedEntry::Trait::Brief ? 0 : advanceClock(T);
+  uint64_t Ticks = 0;
+  if (Expected != Sp) {
+    if (const NextEvent &Next = afterReturn(Stub); Next.If.holds(Registers))
+      T.Expected = Next.expected(Sp + sizeof Stub.ReturnAddress);
+    Ticks = advanceClock(T);
+  }
   for (;; --Top, Ticks = 0) {
     const bool IsOutermost = Top->Sp == frameAddress(Sp);
     T.Top = Top - 1;

@@ -64,6 +64,8 @@ void switchAllOff();
 /// Pauses or resumes the recording of functions, in every thread.
 INSTR_EXPORT void pauseFunctions(bool Pause);
 extern std::atomic<bool> FunctionsArePaused;
+/// Whether a function that is on now may have had calls that went unseen.
+[[gnu::visibility("hidden")]] extern std::atomic<bool> HasEverPaused;
 /// Tells the trace that recording has been paused. Needs a `Critical`.
 void notePause();
 

@@ -9,6 +9,7 @@
 namespace instr::rt {
 
 std::atomic<const ReturnStub *> StubBuckets[1 << StubBucketBits];
+constinit NextEvent AfterReturns[RETURN_STUB_AREA / RETURN_STUB_SIZE]{};
 
 namespace {
 
@@ -25,13 +26,26 @@ bool isCalledByOwnFunction(uintptr_t ReturnAddress, const PatchedEntry &Part) {
   for (const auto *Entry =
            static_cast<const PatchedEntry *>(Part.Function->Hook);
        Entry; Entry = Entry->NextOfFunction)
-    if (Entry->Is != PatchedEntry::Trait::Part &&
-        ReturnAddress - 1 - Entry->Body < Entry->BodySize)
+    if (!Entry->IsPart && ReturnAddress - 1 - Entry->Body < Entry->BodySize)
       return true;
   return false;
 }
 
+/// Only the callee's own module is sure to be loaded, and to say when it goes.
+NextEvent nextEventAfterReturn(uintptr_t ReturnAddress,
+                               const PatchedEntry &Callee) {
+  const Module *M = moduleOfEntry(reinterpret_cast<uintptr_t>(&Callee));
+  return M ? nextEventAt(*M, ReturnAddress) : NextEvent{};
+}
+
 } // namespace
+
+void forgetReturnsTo(const Module &M) {
+  INSTR_CHECK(holdsCritical());
+  for (size_t At = 0; At < UsedBytes; At += RETURN_STUB_SIZE)
+    if (M.contains(reinterpret_cast<const void *>(dataAt(At).ReturnAddress)))
+      afterReturn(dataAt(At)) = {};
+}
 
 int prepareReturnStubs() {
   INSTR_CHECK(holdsCritical());
@@ -61,9 +75,9 @@ const ReturnStub *makeReturnStub(uintptr_t ReturnAddress,
   ReturnStub &New = dataAt(UsedBytes);
   UsedBytes += RETURN_STUB_SIZE;
   std::atomic<const ReturnStub *> &Bucket = bucketOf(ReturnAddress, Entry.Body);
-  New = {ReturnAddress, Entry.Body, Bucket, Entry.Is,
-         Entry.Is == PatchedEntry::Trait::Part &&
-             isCalledByOwnFunction(ReturnAddress, Entry)};
+  New = {ReturnAddress, Entry.Body, Bucket, Entry.IsPart,
+         Entry.IsPart && isCalledByOwnFunction(ReturnAddress, Entry)};
+  afterReturn(New) = nextEventAfterReturn(ReturnAddress, Entry);
   Bucket = &New;
   return &New;
 }

@@ -24,7 +24,7 @@ struct alignas(RETURN_STUB_SIZE) ReturnStub {
   uintptr_t ReturnAddress;
   uintptr_t Body;
   const ReturnStub *NextInBucket;
-  PatchedEntry::Trait Is;
+  bool IsPart;
   /// A function calls its own part here, which is not recorded.
   bool IsOwnPart;
 
@@ -45,6 +45,18 @@ inline const ReturnStub *returnStubAt(uintptr_t Address) {
              : nullptr;
 }
 
+/// What follows the return through each stub.
+[[gnu::visibility("hidden")]] extern NextEvent
+    AfterReturns[RETURN_STUB_AREA / RETURN_STUB_SIZE];
+[[gnu::always_inline]] inline NextEvent &afterReturn(const ReturnStub &Stub) {
+  return AfterReturns[(Stub.code() -
+                       reinterpret_cast<uintptr_t>(InstrReturnStubs)) /
+                      RETURN_STUB_SIZE];
+}
+/// The module's code is about to go, and other code may come in its place.
+/// Needs a `Critical`.
+void forgetReturnsTo(const Module &M);
+
 /// A hash table that can be read without a lock.
 inline constexpr unsigned StubBucketBits = 13;
 [[gnu::visibility("hidden")]] extern std::atomic<const ReturnStub *>
@@ -61,7 +73,7 @@ findReturnStub(uintptr_t ReturnAddress, const PatchedEntry &Entry) {
       bucketOf(ReturnAddress, Entry.Body).load(std::memory_order_acquire);
   // Another library may have been at these addresses before.
   while (Stub && (Stub->ReturnAddress != ReturnAddress ||
-                  Stub->Body != Entry.Body || Stub->Is != Entry.Is))
+                  Stub->Body != Entry.Body || Stub->IsPart != Entry.IsPart))
     Stub = Stub->NextInBucket;
   return Stub;
 }

@@ -73,6 +73,9 @@ struct Thread {
   /// The time of the last record.
   uint64_t Last = 0;
   Frame *Top = nullptr, *TopLimit = nullptr;
+  /// The event that may take the time `Last`: an entry by its function's
+  /// `Body`, an exit by its stack pointer; or 0. See core/NextEvent.h.
+  uintptr_t Expected = 0;
   /// Function events of signal handlers that interrupted a record.
   uint32_t DeferredCount = 0;
   /// A record from outside it means that the thread has switched stacks.

@@ -37,8 +37,10 @@ extern "C" {
 /// These two use only the general registers, and call nothing.
 QuickEntry instrEnterQuickly(const PatchedEntry &Entry, uintptr_t ReturnAddress,
                              uintptr_t Sp);
-/// Returns false if `instrExit` has to be called as well.
-bool instrExitQuickly(const ReturnStub &Stub, uintptr_t Sp);
+/// Returns false if `instrExit` has to be called as well. The `Registers` are
+/// the program's, for a `LoopTest`.
+bool instrExitQuickly(const ReturnStub &Stub, uintptr_t Sp,
+                      const uint64_t *Registers);
 
 /// Takes and returns a `QuickEntry::Target`.
 uintptr_t instrEnter(const PatchedEntry &Entry, uintptr_t ReturnAddress,

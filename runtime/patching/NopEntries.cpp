@@ -191,8 +191,7 @@ void describeFunctions(Module &M, std::span<Candidate> Candidates,
                  .Body = Body,
                  .BodySize = static_cast<uint32_t>(
                      std::max(C.Address + C.Size, Body) - Body),
-                 .Is = C.IsPart ? PatchedEntry::Trait::Part
-                                : PatchedEntry::Trait::None});
+                 .IsPart = C.IsPart});
   }
 }
 

@@ -7,6 +7,7 @@
 #include "runtime/core/MachineCode.h"
 #include "runtime/core/Process.h"
 #include "runtime/core/Regions.h"
+#include "runtime/core/ReturnStubs.h"
 #include "runtime/core/ScratchArray.h"
 #include "runtime/sampling/FrameIndex.h"
 
@@ -45,10 +46,7 @@ void patchPluginEntries(Module &M) {
       continue;
     auto &Function = M.Functions[Offset / sizeof(abi::FunctionDescriptor)];
     Entries.add({.Function = &Function,
-                 .Body = reinterpret_cast<uintptr_t>(Code + arch::EntrySize),
-                 .Is = Function.Flags & abi::IsBrief
-                           ? PatchedEntry::Trait::Brief
-                           : PatchedEntry::Trait::None});
+                 .Body = reinterpret_cast<uintptr_t>(Code + arch::EntrySize)});
   }
   M.PluginEntries = patchEntries(M, Entries.items());
   if (!Index.size())
@@ -111,6 +109,8 @@ void registerFunctions(Module &M,
 
 void releaseFunctions(Module &M) {
   INSTR_CHECK(holdsCritical());
+  if (!M.PluginEntries.empty() || !M.NopEntries.empty())
+    forgetReturnsTo(M);
   releaseEntries(M.PluginEntries);
   releaseEntries(M.NopEntries);
   unmapMemory(M.NamedFunctions.data(), M.NamedFunctions.size_bytes());

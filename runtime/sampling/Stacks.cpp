@@ -74,7 +74,7 @@ bool isInEntryStub(uintptr_t Address) {
   if (placeOf(Address).Owner)
     return false;
   const Critical Guard;
-  return isEntryStub(Address);
+  return moduleOfEntry(Address);
 }
 
 /// Puts a thread's Python frames among its native ones, as those are found.

@@ -97,6 +97,11 @@ void switchEntry(const PatchedEntry &Entry) {
   publish(Code, Code + 1);
 }
 
+// Here only the functions that the plugin has marked share a reading.
+NextEvent findNextEvent(const uint8_t *, std::span<const uint8_t>) {
+  return {};
+}
+
 void writeReturnStub(uint8_t *Code, const ReturnStub &Data) {
   uint32_t *Out = putAddress(reinterpret_cast<uint32_t *>(Code), &Data);
   Out = put(Out, {loadX16(offsetof(ReturnStub, Body)), CallX16});

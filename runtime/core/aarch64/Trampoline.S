@@ -79,6 +79,7 @@ instrReturn:
         save_registers
         mov     x0, x17
         add     x1, sp, #SAVED_SIZE
+        mov     x2, sp
         bl      instrExitQuickly
         tbnz    w0, #0, 1f
         add     x0, sp, #SAVED_SIZE

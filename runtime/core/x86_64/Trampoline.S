@@ -75,7 +75,16 @@ instrReturn:
         save_registers
         mov     %r11, %rdi
         lea     CALLERS_SP, %rsi
+        // NextEvent.cpp knows the order of all that is saved.
+        .irp    register, rbx, rbp, r12, r13, r14, r15
+        save    \register
+        .endr
+        push    $0
+        .cfi_adjust_cfa_offset 8
+        mov     %rsp, %rdx
         call    instrExitQuickly
+        add     $56, %rsp
+        .cfi_adjust_cfa_offset -56
         test    %al, %al
         jz      2f
         .cfi_remember_state
