@@ -45,7 +45,7 @@ instr_runtime_library(instr-runtime ${for_processor}
   core/Privileges.cpp core/Exec.cpp core/LoadedObject.cpp
   core/Exit.cpp core/Losses.cpp core/ProcessFolder.cpp
   core/Retention.cpp core/fold/Aggregator.cpp core/fold/Frames.cpp core/fold/ThreadReplay.cpp
-  core/fold/Messages.cpp core/fold/Preamble.cpp core/fold/Ranges.cpp
+  core/fold/Calls.cpp core/fold/Messages.cpp core/fold/Preamble.cpp core/fold/Ranges.cpp
   core/fold/Table.cpp core/fold/Teams.cpp core/BinaryFile.cpp
   annotations/Annotations.cpp contexts/SeenSwitches.cpp contexts/UnseenSwitches.cpp
   files/FileCall.cpp files/FileNames.cpp files/Interposers.cpp files/Streams.cpp

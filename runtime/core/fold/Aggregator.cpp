@@ -1,7 +1,6 @@
 #include "runtime/core/fold/Aggregator.h"
 
 #include "runtime/core/Process.h"
-#include "runtime/core/Regions.h"
 
 #include <cerrno>
 #include <utility>
@@ -73,40 +72,15 @@ int Aggregator::makeRoom(ThreadReplay &T) {
 /// ends.
 int Aggregator::advance(ThreadReplay &T, uint64_t Until) {
   for (const uint64_t Chunks = T.ChunksRead;
-       T.ChunksRead == Chunks && T.peek() && T.Ticks <= Until;
-       T.HasEvent = false, ++Events) {
-    const uint64_t Now = std::max(T.Ticks, T.Last);
-    const OpenFrame &Top = T.Stack.back();
-    // A function's entry or exit needs no merging with other threads.
-    if (Top.Is == Kind::Plain && Top.Region && !T.Ranges.Size) {
-      if (T.Event.Kind == EventKind::Exit &&
-          T.Stack.end()[-2].Is != Kind::EndBarrier) {
-        Totals.add(T.Stack.pop().Node, 0, Now - std::exchange(T.Last, Now));
-        --T.Depth;
-        continue;
-      }
-      if (const auto Id =
-              static_cast<uint32_t>(T.Event.as<abi::event::Enter>().Region);
-          T.Event.Kind == EventKind::Enter &&
-          regionAt(Id).Def.Paradigm == abi::Paradigm::User &&
-          !Totals.reserve(1)) {
-        Totals.add(Top.Node, 0, Now - std::exchange(T.Last, Now));
-        if (!T.Stack.reserve(1))
-          return ENOMEM;
-        OpenFrame &New = T.Stack.push(T.Stack.back());
-        New.Region = Id;
-        New.Entered = Now;
-        descend(New, TotalKind::Frame);
-        Totals.add(New.Node, 1, 0);
-        ++T.Depth;
-        continue;
-      }
-    }
+       T.ChunksRead == Chunks && T.peek() && T.Ticks <= Until;) {
     if (Queue.Size && turnOf(T) < Queue[0])
       break;
     if (const int Error = makeRoom(T))
       return Error;
-    apply(T, T.Event, Now);
+    apply(T, T.Event, std::max(T.Ticks, T.Last));
+    T.HasEvent = false;
+    ++Events;
+    foldCalls(T, Until);
   }
   return 0;
 }

@@ -52,6 +52,16 @@ private:
   int advance(ThreadReplay &T, uint64_t Until);
   int makeRoom(ThreadReplay &T);
 
+  // Calls.cpp
+  /// What `descend` gives for a function that is called from that anchor.
+  struct KnownCall {
+    uint32_t From, Region, Node, Anchor;
+  };
+  bool learnCall(KnownCall &Into, uint32_t Anchor, uint32_t Region);
+  /// Goes on while the thread's unread records are such calls. It must have no
+  /// event waiting.
+  void foldCalls(ThreadReplay &T, uint64_t Until);
+
   // Frames.cpp: what records mean.
   void apply(ThreadReplay &T, const abi::Event &E, uint64_t Now);
   void note(ThreadReplay &T, const abi::Event &E, uint64_t Now);
@@ -109,6 +119,7 @@ private:
   };
   IdMap<OpenPattern> Patterns;
   MessageTotals Messages;
+  KnownCall KnownCalls[1024] = {};
 };
 
 } // namespace instr::rt::fold

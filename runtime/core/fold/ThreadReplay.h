@@ -8,6 +8,8 @@
 #include "runtime/core/StreamWriter.h"
 #include "runtime/core/fold/Containers.h"
 
+#include <span>
+
 namespace instr::rt::fold {
 
 /// The kinds are those of the reader's frames, in analysis/replay/Visitor.h.
@@ -75,6 +77,12 @@ public:
       HasEvent = Next || fail();
     }
     return HasEvent;
+  }
+  /// For a reader that decodes records itself, while no event is waiting.
+  std::span<const uint8_t> unread() const { return {Next, End}; }
+  void skipTo(const uint8_t *Record, uint64_t TicksBefore) {
+    Next = Record;
+    Ticks = TicksBefore;
   }
   /// The bytes of its chunk that have been folded.
   size_t position() const { return (HasEvent ? Waiting : Next) - Buffer; }
