@@ -5,6 +5,7 @@ from pathlib import Path
 from harness import HERE, Bench, spread
 
 ROUNDS, CALLS = 15, 2_000_000
+CALL_ROUNDS, CALLS_A_ROUND = 100, 200_000
 # Between two cores, costs change from moment to moment; so those rounds are short.
 TURNS, TRIPS = 300, 10_000
 
@@ -26,15 +27,17 @@ def measure_calls(bench: Bench) -> None:
     bench.run("instr-cc", "-O2", HERE / "Call.c", "-o", "call")
     bench.run("instr", "wrap", "gcc", "-O2", HERE / "Call.c", "-o", "call-gcc")
     record = ["instr", "run", "--functions", "all", "-o"]
-    compare(bench, "call, dormant", "./call", ROUNDS, CALLS)
-    compare(bench, "call, recorded", *record, "all", "./call", ROUNDS, CALLS)
-    size = bench.size("all")
-    print(f"{'call, recorded':34} {size / (ROUNDS * CALLS):5.2f} bytes")
-    folded = ["--max-size", 0, "./call", ROUNDS, CALLS]
-    compare(bench, "call, folded into totals", *record, "folded", *folded)
-    compare(
-        bench, "call, switched off, GCC", "instr", "run", "./call-gcc", ROUNDS, CALLS
-    )
+    for way in "empty", "busy", "loop", "chain":
+        job = [way, CALL_ROUNDS, CALLS_A_ROUND]
+        compare(bench, f"call, {way}", *record, way, "./call", *job)
+        compare(bench, f"call, {way}, GCC", *record, f"{way}-gcc", "./call-gcc", *job)
+        folded = [f"{way}-folded", "--max-size", 0, "./call", *job]
+        compare(bench, f"call, {way}, folded", *record, *folded)
+    size = bench.size("busy") / (CALL_ROUNDS * CALLS_A_ROUND)
+    print(f"{'call, recorded':34} {size:5.2f} bytes")
+    job = ["busy", CALL_ROUNDS, CALLS_A_ROUND]
+    compare(bench, "call, dormant", "./call", *job)
+    compare(bench, "call, switched off, GCC", "instr", "run", "./call-gcc", *job)
 
 
 def measure_messages(bench: Bench) -> None:
@@ -86,9 +89,10 @@ def measure_start(bench: Bench) -> None:
     (bench.work / "true-gcc").write_bytes(Path("/bin/true").read_bytes())
     (bench.work / "true-gcc").chmod(0o755)
     bench.environment["INSTR_CC"] = "./true-gcc"
+    nothing = ["./call", "empty", "0", "0"]
     for title, plain, ours in [
         ("instr-cc", ["./true-gcc"], ["instr-cc", "-c", "x.c"]),
-        ("instr run", ["./call", "0", "0"], ["instr", "run", "./call", "0", "0"]),
+        ("instr run", nothing, ["instr", "run", *nothing]),
     ]:
         added = [bench.seconds(*ours) - bench.seconds(*plain) for _ in range(50)]
         print(f"{title + ', added':34} {1e3 * statistics.median(added):5.1f} ms")
