@@ -27,7 +27,7 @@ void writePack(std::string_view Image, const std::filesystem::path &Pack) {
   std::string File;
   for (const auto &[Tag, Bytes] : splitPieces(Image)) {
     const auto Kind = static_cast<SectionKind>(Tag);
-    if (Kind < SectionKind::Anchor || Kind > SectionKind::End ||
+    if (Kind < SectionKind::Anchor || Kind > SectionKind::Window ||
         Bytes.size() < 2) {
       File += Bytes;
       continue;

@@ -17,13 +17,15 @@ uint32_t largestSection(SectionKind Kind) {
                                         : 8 << 20;
 }
 
-bool hasEvents(SectionKind Kind) {
-  return Kind == SectionKind::Chunks || Kind == SectionKind::Window;
-}
-
 /// With its header. So a small file cannot make a reader take much memory.
 size_t leastStored(SectionKind Kind, size_t Size) {
   return Size / (hasEvents(Kind) ? 64 : 16);
+}
+
+/// Whether a reader may make that many bytes of the section.
+bool isWithinLimits(const SectionHeader &Header, uint64_t Size) {
+  return Size <= largestSection(Header.Kind) &&
+         sizeof Header + Header.StoredSize >= leastStored(Header.Kind, Size);
 }
 
 /// Appends a frame that zstd skips.
@@ -38,8 +40,13 @@ void padTo(std::string &Section, size_t Least) {
 
 } // namespace
 
+bool hasEvents(SectionKind Kind) {
+  return Kind == SectionKind::Chunks || Kind == SectionKind::Window ||
+         Kind == SectionKind::OldChunks || Kind == SectionKind::OldWindow;
+}
+
 std::string makeSection(SectionKind Kind, uint32_t Process, uint32_t Thread,
-                        std::span<const std::string> Parts) {
+                        std::span<const std::string> Parts, size_t EventBytes) {
   size_t Size = 0;
   for (const std::string &Part : Parts)
     Size += Part.size();
@@ -67,7 +74,7 @@ std::string makeSection(SectionKind Kind, uint32_t Process, uint32_t Thread,
       throw Error("zstd has failed: {}", ZSTD_getErrorName(Left));
   }
   Section.resize(Out.pos);
-  padTo(Section, leastStored(Kind, Size));
+  padTo(Section, leastStored(Kind, std::max(Size, EventBytes)));
   const SectionHeader Header{
       Kind, Process, Thread,
       static_cast<uint32_t>(Section.size() - sizeof Header),
@@ -78,11 +85,9 @@ std::string makeSection(SectionKind Kind, uint32_t Process, uint32_t Thread,
 
 std::optional<std::string> readSection(const InputFile &In, uint64_t Offset) {
   SectionHeader Header{};
-  if (!In.readWhole(Offset, Header) ||
-      Header.Size > largestSection(Header.Kind) ||
+  if (!In.readWhole(Offset, Header) || !isWithinLimits(Header, Header.Size) ||
       Header.StoredSize > In.size() - Offset ||
-      Header.StoredSize > largestSection(Header.Kind) + (4 << 20) ||
-      sizeof Header + Header.StoredSize < leastStored(Header.Kind, Header.Size))
+      Header.StoredSize > largestSection(Header.Kind) + (4 << 20))
     return std::nullopt;
   std::string Stored(Header.StoredSize, 0);
   Stored.resize(In.read(Offset + sizeof Header, Stored.data(), Stored.size()));
@@ -107,36 +112,22 @@ void putText(std::string &Out, std::string_view Text) {
   Out += Text;
 }
 
-uint64_t SectionReader::number() {
-  const auto *First = reinterpret_cast<const uint8_t *>(Rest.data());
-  uint64_t Value = 0;
-  const uint8_t *Next = abi::getVarint(First, First + Rest.size(), Value);
-  take(Next ? Next - First : UINT64_MAX);
-  return HasFailed ? 0 : Value;
-}
-
-std::string_view SectionReader::take(uint64_t Size) {
-  HasFailed |= Size > Rest.size();
-  const std::string_view Taken = Rest.substr(0, HasFailed ? 0 : Size);
-  Rest.remove_prefix(HasFailed ? Rest.size() : Size);
-  return Taken;
-}
-
 std::string packChunks(uint32_t Process, uint32_t Thread,
                        const PackedChunks &Some) {
   std::vector<std::string> Parts = splitIntoColumns(Some.Chunks);
   std::string List;
   putText(List, Some.Fault);
   putNumber(List, Some.Chunks.size());
-  for (const Chunk &Each : Some.Chunks)
+  size_t EventBytes = 0;
+  for (const Chunk &Each : Some.Chunks) {
     for (const uint64_t Field :
          {Each.BaseTicks, uint64_t{Each.Preamble}, Each.Bytes.size()})
       putNumber(List, Field);
-  for (const std::string &Column : Parts)
-    putNumber(List, Column.size());
+    EventBytes += Each.Bytes.size();
+  }
   Parts.insert(Parts.begin(), List);
   return makeSection(Some.IsLast ? SectionKind::Window : SectionKind::Chunks,
-                     Process, Thread, Parts);
+                     Process, Thread, Parts, EventBytes);
 }
 
 namespace {
@@ -148,23 +139,25 @@ PackedChunks readPackedChunks(const std::filesystem::path &Pack,
   File.readWhole(Offset, Header);
   const std::string Bytes = readSection(File, Offset).value_or("");
   SectionReader In(Bytes);
-  PackedChunks Found{
-      {}, Header.Kind == SectionKind::Window, std::string(In.text())};
+  const bool IsOld = Header.Kind == SectionKind::OldChunks ||
+                     Header.Kind == SectionKind::OldWindow;
+  PackedChunks Found{{},
+                     Header.Kind ==
+                         (IsOld ? SectionKind::OldWindow : SectionKind::Window),
+                     std::string(In.text())};
   constexpr uint64_t MostChunks = 64;
   Found.Chunks.resize(std::min(In.number(), MostChunks));
-  // Each record takes no less room in the columns.
-  uint64_t Room = Bytes.size();
+  uint64_t EventBytes = 0;
+  bool Fits = true;
   for (Chunk &Each : Found.Chunks) {
     Each = {In.number(), static_cast<uint32_t>(In.number()), Found.IsLast, {}};
-    Each.Bytes.resize(std::min(In.number(), Room));
-    Room -= Each.Bytes.size();
+    const uint64_t Size = std::min<uint64_t>(In.number(), UINT32_MAX);
+    EventBytes += Size;
+    Fits &= isWithinLimits(Header, EventBytes);
+    Each.Bytes.resize(Fits ? Size : 0);
   }
-  std::array<uint64_t, ColumnCount> Sizes{};
-  std::array<std::string_view, ColumnCount> Columns;
-  std::ranges::generate(Sizes, [&] { return In.number(); });
-  std::ranges::transform(Sizes, Columns.begin(),
-                         [&](uint64_t Size) { return In.take(Size); });
-  if (In.failed() || !joinColumns(Columns, Found.Chunks))
+  if (!Fits || !(IsOld ? joinOldColumns : joinColumns)(In, Found.Chunks) ||
+      In.failed())
     return {{},
             true,
             File.fault().empty()

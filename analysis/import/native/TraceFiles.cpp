@@ -125,8 +125,7 @@ void openPack(const InputFile &In, TraceFiles &Files) {
        At += sizeof Next + Next.StoredSize) {
     if (Next.Kind == SectionKind::Process) {
       Processes->push_back({At, {}});
-    } else if (Next.Kind == SectionKind::Chunks ||
-               Next.Kind == SectionKind::Window) {
+    } else if (hasEvents(Next.Kind)) {
       if (Next.Process >= Processes->size())
         break;
       (*Processes)[Next.Process].Places[Next.Thread].push_back(At);
