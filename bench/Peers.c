@@ -1,14 +1,19 @@
-// Calls an empty function on some threads, for any tracer to record; or, for
-// the floor, reads the clock twice as often. Prints the most memory that it has
+// Calls a function on some threads, for any tracer to record; or, for the
+// floor, reads the clock twice as often. The function is empty for `calls`, and
+// has a short loop and a call for `work`. Prints the most memory that it has
 // had, in KiB.
 //
-//   peers calls|floor THREADS COUNT
+//   peers calls|work|floor THREADS COUNT
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef WITH_XRAY
+#define UNTRACED __attribute__((xray_never_instrument))
+#else
 #define UNTRACED __attribute__((no_instrument_function))
+#endif
 
 // The pass cannot know how long an instruction of assembly takes, so both ends
 // of this function are timed. With -DBRIEF they share one reading of the clock.
@@ -19,15 +24,30 @@
 #endif
 __attribute__((noinline)) void empty(void) { __asm__ volatile(BODY); }
 
-static long Count;
-static int IsFloor;
+__attribute__((noinline)) UNTRACED static unsigned long
+scramble(unsigned long Value) {
+  return (Value ^ Value >> 29) * 0x9e3779b97f4a7c15;
+}
+
+/// Volatile, so that the loop stays a loop.
+static volatile int Steps = 8;
+
+__attribute__((noinline)) unsigned long work(unsigned long Value) {
+  for (int Step = Steps; Step; --Step)
+    Value += Value >> 3 ^ Step;
+  return scramble(Value) + 1;
+}
+
+static long Floors, Calls, Works;
 static pthread_barrier_t AllDone;
 
 static void *loop(void *Unused) {
-  for (long I = IsFloor ? Count : 0; I; --I)
+  for (long I = Floors; I; --I)
     __asm__ volatile("rdtsc; rdtsc" ::: "rax", "rdx");
-  for (long I = IsFloor ? 0 : Count; I; --I)
+  for (long I = Calls; I; --I)
     empty();
+  for (long I = Works; I; --I)
+    __asm__ volatile("" ::"r"(work(I)));
   pthread_barrier_wait(&AllDone);
   return Unused;
 }
@@ -45,8 +65,10 @@ int main(int Words, char **Arguments) {
   const long Size = Words == 4 ? strtol(Arguments[2], NULL, 10) : 0;
   if (Size < 1 || Size > 64)
     return 2;
-  IsFloor = strcmp(Arguments[1], "floor") == 0;
-  Count = strtol(Arguments[3], NULL, 10);
+  const long Count = strtol(Arguments[3], NULL, 10);
+  Floors = strcmp(Arguments[1], "floor") == 0 ? Count : 0;
+  Calls = strcmp(Arguments[1], "calls") == 0 ? Count : 0;
+  Works = strcmp(Arguments[1], "work") == 0 ? Count : 0;
   pthread_barrier_init(&AllDone, NULL, Size);
   startXRay();
   for (int I = 1; I < Size; ++I)

@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+TWO_RANKS = ["mpirun", "-np", "2", "--bind-to", "core"]
+ONE_CORE = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
 
 
 @dataclass
@@ -32,6 +34,7 @@ class Bench:
         self.build, self.work = build, work
         self.programs: list[list[str]] = []
         self.compiler = "clang-19"
+        self.patience = 1.0
         self.environment = {
             **os.environ,
             "PATH": f"{build.resolve() / 'bin'}{os.pathsep}{os.environ['PATH']}",
@@ -70,6 +73,20 @@ class Bench:
                 raise SystemExit(f"{' '.join(words)} failed:\n{errors.read().decode()}")
         return Usage(wall, used.ru_utime + used.ru_stime, 1024 * used.ru_maxrss)
 
+    def limit(self, seconds: float) -> float:
+        """The time for a comparison that by default has `seconds`."""
+        return self.patience * seconds
+
+    def has_open_mpi(self, title: str) -> bool:
+        found = (self.build / "lib/instr/libinstr-mpi-openmpi.so").exists()
+        if not found:
+            print(f"{title}: not measured, since instr was built without Open MPI")
+        return found
+
+    def empty(self, name: str) -> None:
+        shutil.rmtree(self.work / name, ignore_errors=True)
+        (self.work / name).mkdir()
+
     def size(self, name: str) -> int:
         return sum(path.stat().st_size for path in (self.work / name).rglob("*"))
 
@@ -99,12 +116,20 @@ def run_parts(about: str | None, parts: Mapping[str, Callable[[Bench], None]]) -
         default=[],
         help="a file that the programs expect in their folder",
     )
+    parser.add_argument(
+        "--patience",
+        type=float,
+        default=1,
+        metavar="FACTOR",
+        help="multiplies the time limits of paired runs",
+    )
     options = parser.parse_args()
     for part in options.only or parts:
         # Beside the build, since the temporary folder is often not on a disk.
         with tempfile.TemporaryDirectory(dir=options.build) as work:
             bench = Bench(options.build.resolve(), Path(work).resolve())
             bench.programs, bench.compiler = options.program, options.compiler
+            bench.patience = options.patience
             for file in options.input:
                 shutil.copy(file, work)
             parts[part](bench)

@@ -3,13 +3,19 @@
 import comparisons
 import costs
 import files
+import instructions
+import latency
+import packs
 import peers
 import programs
+import sampling
 import scale
 from harness import run_parts
 
 PARTS = {
-    "peers": peers.measure,
+    "peers": peers.measure_calls,
+    "peer-messages": peers.measure_messages,
+    "peer-sampling": sampling.measure,
     "calls": costs.measure_calls,
     "messages": costs.measure_messages,
     "openmp": costs.measure_openmp,
@@ -17,7 +23,12 @@ PARTS = {
     "libc": costs.measure_libc,
     "start": costs.measure_start,
     "memory": peers.measure_memory,
-    "programs": programs.measure,
+    "programs": programs.measure_runs,
+    "builds": programs.measure_builds,
+    "instructions": instructions.measure,
+    "hpcc": latency.measure_hpcc,
+    "lammps": latency.measure_lammps,
+    "packs": packs.measure,
     "analysis": scale.measure_length,
     "ranks": scale.measure_ranks,
     "communicators": scale.measure_communicators,
