@@ -15,12 +15,12 @@
 #define UNTRACED __attribute__((no_instrument_function))
 #endif
 
-// The pass cannot know how long an instruction of assembly takes, so both ends
-// of this function are timed. With -DBRIEF they share one reading of the clock.
+// instr does not take `clc` for a short instruction, so both ends of this
+// function are timed. With -DBRIEF they share one reading of the clock.
 #ifdef BRIEF
 #define BODY ""
 #else
-#define BODY "nop"
+#define BODY "clc"
 #endif
 __attribute__((noinline)) void empty(void) { __asm__ volatile(BODY); }
 
@@ -38,6 +38,10 @@ __attribute__((noinline)) unsigned long work(unsigned long Value) {
   return scramble(Value) + 1;
 }
 
+// Called through pointers, so that no exit shares its time with the next entry.
+static void (*volatile Empty)(void) = empty;
+static unsigned long (*volatile Work)(unsigned long) = work;
+
 static long Floors, Calls, Works;
 static pthread_barrier_t AllDone;
 
@@ -45,9 +49,9 @@ static void *loop(void *Unused) {
   for (long I = Floors; I; --I)
     __asm__ volatile("rdtsc; rdtsc" ::: "rax", "rdx");
   for (long I = Calls; I; --I)
-    empty();
+    Empty();
   for (long I = Works; I; --I)
-    __asm__ volatile("" ::"r"(work(I)));
+    Work(I);
   pthread_barrier_wait(&AllDone);
   return Unused;
 }
