@@ -47,6 +47,8 @@ def measure_messages(bench: Bench) -> None:
     bench.run("instr-mpicc", "-O2", HERE / "Message.c", "-o", "message")
     job = ["mpirun", "-np", "2", "./message", TURNS, TRIPS]
     compare(bench, "8-byte message, added one way", "instr", "run", *job)
+    bench.run("instr-mpicc", "-O2", HERE / "Exchange.c", "-o", "message")
+    compare(bench, "nonblocking exchange, added", "instr", "run", *job)
 
 
 def measure_openmp(bench: Bench) -> None:

@@ -60,6 +60,7 @@ int PMPI_Init_thread(int *, char ***, int, int *);
 int PMPI_Irecv(void *, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request *);
 int PMPI_Issend(const void *, int, MPI_Datatype, int, int, MPI_Comm,
                 MPI_Request *);
+int PMPI_Query_thread(int *);
 int PMPI_Request_get_status(MPI_Request, int *, MPI_Status *);
 int PMPI_Send(const void *, int, MPI_Datatype, int, int, MPI_Comm);
 int PMPI_Test_cancelled(const MPI_Status *, int *);

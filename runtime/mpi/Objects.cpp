@@ -173,6 +173,10 @@ void start() {
 void startWorld() {
   const Internal Guard;
   HasWorld = true;
+  int Level = MPI_THREAD_MULTIPLE;
+  PMPI_Query_thread(&Level);
+  if (Level == MPI_THREAD_MULTIPLE)
+    expectOverlappingCalls();
   start();
   MPI_Comm Parent = MPI_COMM_NULL;
   PMPI_Comm_get_parent(&Parent);
@@ -181,6 +185,7 @@ void startWorld() {
 
 void startSession(MPI_Session Session) {
   const Internal Guard;
+  expectOverlappingCalls();
   for (std::atomic<MPI_Session> &Slot : Sessions)
     if (MPI_Session Free{}; Slot.compare_exchange_strong(Free, Session))
       break;

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <mutex>
 
 namespace instr::rt::mpi {
 
@@ -106,11 +105,33 @@ private:
 RequestTable Tables[SplitAccess + 1];
 SpinLock TablesLock;
 std::atomic<uint64_t> NextOperation{1};
+std::atomic<bool> CallsOverlap;
+
+/// Taking even a free lock waits until the message that MPI has just written
+/// has reached the other core.
+class TablesGuard {
+public:
+  TablesGuard() {
+    if (Locked)
+      TablesLock.lock();
+  }
+  TablesGuard(const TablesGuard &) = delete;
+  TablesGuard &operator=(const TablesGuard &) = delete;
+  ~TablesGuard() {
+    if (Locked)
+      TablesLock.unlock();
+  }
+
+private:
+  const bool Locked = CallsOverlap.load(std::memory_order_relaxed);
+};
 
 } // namespace
 
+void expectOverlappingCalls() { CallsOverlap = true; }
+
 uint64_t remember(OperationSet In, uintptr_t Handle, const Operation &What) {
-  const std::lock_guard Guard(TablesLock);
+  const TablesGuard Guard;
   uint64_t Id = What.Id;
   if (!Id) {
     Id = nextOperationId();
@@ -122,13 +143,13 @@ uint64_t remember(OperationSet In, uintptr_t Handle, const Operation &What) {
 }
 
 uint64_t idOf(uintptr_t Handle) {
-  const std::lock_guard Guard(TablesLock);
+  const TablesGuard Guard;
   const Operation *Found = Tables[Active].find(Handle, UINT64_MAX);
   return Found ? Found->Id : 0;
 }
 
 Operation findActive(uintptr_t Handle, uint64_t Before) {
-  const std::lock_guard Guard(TablesLock);
+  const TablesGuard Guard;
   const Operation *Found = Tables[Active].find(Handle, Before);
   return Found ? *Found : Operation();
 }
@@ -138,7 +159,7 @@ uint64_t nextOperationId() {
 }
 
 Operation take(OperationSet From, uintptr_t Handle, uint64_t Before) {
-  const std::lock_guard Guard(TablesLock);
+  const TablesGuard Guard;
   return Tables[From].take(Handle, Before);
 }
 

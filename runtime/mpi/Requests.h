@@ -50,6 +50,9 @@ enum OperationSet : uint8_t {
   SplitAccess,
 };
 
+/// From now on, several threads may be in MPI at once.
+void expectOverlappingCalls();
+
 /// Returns the operation's id, which it is given unless it has one. Several may
 /// share a handle: both MPIs have one for all sends that finished at once.
 uint64_t remember(OperationSet In, uintptr_t Handle, const Operation &What);
