@@ -21,7 +21,8 @@ constexpr int MPI_ANY_SOURCE = -2, MPI_PROC_NULL = -1, MPI_ROOT = -3,
               MPI_GRAPH = 1, MPI_CART = 2, MPI_ERR_TRUNCATE = 14,
               MPI_ERR_IN_STATUS = 17, MPI_LOCK_EXCLUSIVE = 234,
               MPI_LOCK_SHARED = 235, MPI_MODE_CREATE = 1, MPI_MODE_RDONLY = 2,
-              MPI_MODE_WRONLY = 4, MPI_THREAD_FUNNELED = 1, MPI_THREAD_MULTIPLE = 3;
+              MPI_MODE_WRONLY = 4, MPI_THREAD_FUNNELED = 1,
+              MPI_THREAD_MULTIPLE = 3;
 #define MPI_IN_PLACE (reinterpret_cast<void *>(UINTPTR_MAX))
 #define MPI_STATUS_IGNORE (reinterpret_cast<void *>(1))
 // NOLINTEND(readability-identifier-naming)

@@ -33,7 +33,8 @@ constexpr int MPI_ANY_SOURCE = -1, MPI_PROC_NULL = -2, MPI_ROOT = -4,
               MPI_GRAPH = 2, MPI_CART = 1, MPI_ERR_TRUNCATE = 15,
               MPI_ERR_IN_STATUS = 18, MPI_LOCK_EXCLUSIVE = 1,
               MPI_LOCK_SHARED = 2, MPI_MODE_CREATE = 1, MPI_MODE_RDONLY = 2,
-              MPI_MODE_WRONLY = 4, MPI_THREAD_FUNNELED = 1, MPI_THREAD_MULTIPLE = 3;
+              MPI_MODE_WRONLY = 4, MPI_THREAD_FUNNELED = 1,
+              MPI_THREAD_MULTIPLE = 3;
 #define MPI_IN_PLACE (reinterpret_cast<void *>(1))
 #define MPI_STATUS_IGNORE nullptr
 // NOLINTEND(readability-identifier-naming)

@@ -19,7 +19,8 @@ constexpr int MPI_ANY_SOURCE = -1, MPI_PROC_NULL = -3, MPI_ROOT = -4,
               MPI_GRAPH = 212, MPI_CART = 211, MPI_ERR_TRUNCATE = 15,
               MPI_ERR_IN_STATUS = 19, MPI_LOCK_EXCLUSIVE = 301,
               MPI_LOCK_SHARED = 302, MPI_MODE_CREATE = 2, MPI_MODE_RDONLY = 16,
-              MPI_MODE_WRONLY = 256, MPI_THREAD_FUNNELED = 1024, MPI_THREAD_MULTIPLE = 4096;
+              MPI_MODE_WRONLY = 256, MPI_THREAD_FUNNELED = 1024,
+              MPI_THREAD_MULTIPLE = 4096;
 #define MPI_IN_PLACE (reinterpret_cast<void *>(1))
 #define MPI_STATUS_IGNORE nullptr
 // NOLINTEND(readability-identifier-naming)
