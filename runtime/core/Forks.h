@@ -17,7 +17,7 @@ struct alignas(arch::LargestPage) WipedPage {
 };
 extern "C" INSTR_EXPORT WipedPage InstrWipedPage;
 /// The same page, under a name that the quick path can reach without the GOT.
-[[gnu::visibility("hidden")]] extern WipedPage WipedOnFork;
+extern "C" [[gnu::visibility("hidden")]] WipedPage WipedOnFork;
 
 /// Whether the runtime's state is this process's own. It is false before the
 /// start, and in a child that has not noticed its fork.

@@ -35,8 +35,8 @@ struct NextEvent {
   enum class Kind : uint8_t { Unknown, Entry, Exit };
   /// For an entry: the callee's `Body`. For an exit: by how much the stack
   /// shrinks before the return instruction.
-  intptr_t Where : 56;
-  Kind Is : 8;
+  intptr_t Where;
+  Kind Is;
   /// The event comes only if this holds.
   LoopTest If;
 

@@ -1,5 +1,6 @@
 // The hot path: the common case of a function's entry and exit. Everything else
-// is declined, and goes to Functions.cpp.
+// is declined, and goes to Functions.cpp. On x86-64, x86_64/PlainCalls.inc does
+// the same for all but tail calls and parts, and has to change with this file.
 //
 // The trampoline saves only the general registers for this file. So it is
 // compiled to use no others, and must call nothing.
@@ -70,7 +71,7 @@ namespace {
                                                uintptr_t Expected) {
   return Expected == Entry.Body &&
          Entry.AfterEntry.Is != NextEvent::Kind::Exit &&
-         !HasEverPaused.load(std::memory_order_relaxed);
+         !InstrHasEverPaused.load(std::memory_order_relaxed);
 }
 
 } // namespace

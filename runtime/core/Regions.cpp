@@ -133,7 +133,7 @@ void switchAllOff() {
   switchAll([](const abi::FunctionDescriptor &) { return false; });
 }
 
-std::atomic<bool> FunctionsArePaused, HasEverPaused;
+std::atomic<bool> FunctionsArePaused, InstrHasEverPaused;
 
 void notePause() {
   INSTR_CHECK(holdsCritical());
@@ -146,7 +146,7 @@ void pauseFunctions(bool Pause) {
   const Critical Guard;
   if (!isRecording() || FunctionsArePaused.exchange(Pause) == Pause)
     return;
-  HasEverPaused = true;
+  InstrHasEverPaused = true;
   if (Pause)
     notePause();
   switchAll([&](const abi::FunctionDescriptor &Function) {

@@ -65,7 +65,7 @@ void switchAllOff();
 INSTR_EXPORT void pauseFunctions(bool Pause);
 extern std::atomic<bool> FunctionsArePaused;
 /// Whether a function that is on now may have had calls that went unseen.
-[[gnu::visibility("hidden")]] extern std::atomic<bool> HasEverPaused;
+extern "C" [[gnu::visibility("hidden")]] std::atomic<bool> InstrHasEverPaused;
 /// Tells the trace that recording has been paused. Needs a `Critical`.
 void notePause();
 

@@ -8,8 +8,7 @@
 
 namespace instr::rt {
 
-std::atomic<const ReturnStub *> StubBuckets[1 << StubBucketBits];
-constinit NextEvent AfterReturns[RETURN_STUB_AREA / RETURN_STUB_SIZE]{};
+std::atomic<const ReturnStub *> InstrStubBuckets[1 << STUB_BUCKET_BITS];
 
 namespace {
 

@@ -45,26 +45,24 @@ inline const ReturnStub *returnStubAt(uintptr_t Address) {
              : nullptr;
 }
 
-/// What follows the return through each stub.
-[[gnu::visibility("hidden")]] extern NextEvent
-    AfterReturns[RETURN_STUB_AREA / RETURN_STUB_SIZE];
+/// What follows the return through the stub.
 [[gnu::always_inline]] inline NextEvent &afterReturn(const ReturnStub &Stub) {
-  return AfterReturns[(Stub.code() -
-                       reinterpret_cast<uintptr_t>(InstrReturnStubs)) /
-                      RETURN_STUB_SIZE];
+  static_assert(sizeof(NextEvent) <= RETURN_STUB_SIZE);
+  return *reinterpret_cast<NextEvent *>(reinterpret_cast<uintptr_t>(&Stub) +
+                                        RETURN_STUB_AREA);
 }
 /// The module's code is about to go, and other code may come in its place.
 /// Needs a `Critical`.
 void forgetReturnsTo(const Module &M);
 
 /// A hash table that can be read without a lock.
-inline constexpr unsigned StubBucketBits = 13;
-[[gnu::visibility("hidden")]] extern std::atomic<const ReturnStub *>
-    StubBuckets[1 << StubBucketBits];
+extern "C" [[gnu::visibility("hidden")]] std::atomic<const ReturnStub *>
+    InstrStubBuckets[1 << STUB_BUCKET_BITS];
 inline std::atomic<const ReturnStub *> &bucketOf(uintptr_t ReturnAddress,
                                                  uintptr_t Body) {
-  return StubBuckets[static_cast<uint32_t>(ReturnAddress + Body) * 0x9e3779b1 >>
-                     (32 - StubBucketBits)];
+  return InstrStubBuckets[static_cast<uint32_t>(ReturnAddress + Body) *
+                              STUB_HASH_FACTOR >>
+                          (32 - STUB_BUCKET_BITS)];
 }
 
 [[gnu::always_inline]] inline const ReturnStub *

@@ -56,3 +56,6 @@ InstrReturnStubData:
         .skip   RETURN_STUB_AREA
         .cfi_endproc
         .size   InstrReturnStubData, RETURN_STUB_AREA
+
+        // For `afterReturn`.
+        .skip   RETURN_STUB_AREA

@@ -11,11 +11,13 @@
         .cfi_adjust_cfa_offset -8
 .endm
 
-// Both kinds of stub leave the program's %r11 just below the return address.
+#include "runtime/core/x86_64/PlainCalls.inc"
+
+// Those that PlainCalls.inc uses are in their places already.
 .macro save_registers
-        lea     -8(%rsp), %rsp
-        .cfi_adjust_cfa_offset 8
-        .irp    register, rax, rcx, rdx, rsi, rdi, r8, r9, r10
+        lea     SAVED_RSI(%rsp), %rsp
+        .cfi_adjust_cfa_offset -SAVED_RSI
+        .irp    register, rdi, r8, r9, r10
         save    \register
         .endr
 .endm
@@ -37,6 +39,7 @@
 instrTrampoline:
         .cfi_startproc
         endbr64
+        enter_plain_call 3f
         save_registers
         mov     %r11, %rdi
         mov     RETURN_ADDRESS, %rsi
@@ -57,6 +60,11 @@ instrTrampoline:
         lea     instrEnter(%rip), %rax
         call    callKeepingVectors
         jmp     1b
+        .cfi_def_cfa_offset 8
+3:      mov     TARGET, %rax
+        save_registers
+        mov     %r11, %rdx
+        jmp     2b
         .cfi_endproc
         .size   instrTrampoline, . - instrTrampoline
 
@@ -72,6 +80,7 @@ instrReturn:
         push    (%r11)
         .cfi_def_cfa_offset 8
         .cfi_offset %rip, -8
+        exit_plain_call 3f
         save_registers
         mov     %r11, %rdi
         lea     CALLERS_SP, %rsi
@@ -95,6 +104,9 @@ instrReturn:
         lea     instrExit(%rip), %rax
         call    callKeepingVectors
         jmp     1b
+        .cfi_def_cfa_offset 8
+3:      save_registers
+        jmp     2b
         .cfi_endproc
         .size   instrReturn, . - instrReturn
 
