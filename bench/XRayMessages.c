@@ -5,6 +5,7 @@
 void startXRay(void);
 void flushXRay(void);
 
+// NOLINTBEGIN(*-parameter-name): each MPI has its own.
 __attribute__((xray_always_instrument)) int
 MPI_Send(const void *Buffer, int Count, MPI_Datatype Type, int Peer, int Tag,
          MPI_Comm Communicator) {
@@ -31,3 +32,4 @@ __attribute__((xray_never_instrument)) int MPI_Finalize(void) {
   flushXRay();
   return PMPI_Finalize();
 }
+// NOLINTEND(*-parameter-name)

@@ -2,7 +2,7 @@
 // REQUIRES: openmpi, mpich
 // DEFINE: %{compare} = sh -ec 'abi=$1; shift; OMPI_CC=g++ MPICH_CC=g++ "$@" -fPIC -DOWN %s -o own; \
 // DEFINE:   OMPI_CC=g++ MPICH_CC=g++ "$@" -std=c++20 -fPIC -I%S/../.. -DINSTR_MPI_ABI_$abi -Wl,--no-as-needed %s -o ours; \
-// DEFINE:   ./own > own.txt; ./ours | diff own.txt -; grep -c . own.txt | grep -x 29' -
+// DEFINE:   ./own > own.txt; ./ours | diff own.txt -; grep -c . own.txt | grep -x 30' -
 // RUN: %{compare} openmpi mpicc.openmpi && %{compare} mpich mpicc.mpich
 // RUN: %if openmpi-5 %{ %{compare} openmpi %conda/openmpi-5/bin/mpicc %}
 // RUN: %if mpich-5 %{ export LD_RUN_PATH=%conda/mpich-5/lib && %{compare} mpich %conda/mpich-5/bin/mpicc && %{compare} standard %conda/mpich-5/bin/mpicc_abi %}

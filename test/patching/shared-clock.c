@@ -10,7 +10,9 @@
 #include "Keep.h"
 
 #include <instr/instr.h>
+#include <string.h>
 
+// NOLINTBEGIN(readability-identifier-naming): the check splits names at `_`.
 /// instr does not know this instruction, so it times the function's exit.
 #define BODY __asm__ volatile("clc")
 KEEP void before(void) { BODY; }
@@ -102,9 +104,10 @@ KEEP void timed_work_exit(void) {
 
 long Constant;
 extern void (*__start_cases[])(void), (*__stop_cases[])(void);
+// NOLINTEND(readability-identifier-naming)
 
 int main(int Count, char **Arguments) {
-  if (Count > 1) {
+  if (Count > 1 && !strcmp(Arguments[1], "pause")) {
     INSTR_PAUSE();
     INSTR_RESUME();
   }

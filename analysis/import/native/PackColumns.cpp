@@ -103,7 +103,8 @@ std::vector<std::string> splitIntoColumns(const std::vector<Chunk> &Chunks) {
           if (isMeasurement(E.Kind))
             putNumber(Measured, E.Fields[I]);
           else
-            putNumber(Changes, abi::zigzag(E.Fields[I] - Last[I]));
+            putNumber(Changes,
+                      abi::zigzag(static_cast<int64_t>(E.Fields[I] - Last[I])));
           Last[I] = E.Fields[I];
         }
       }

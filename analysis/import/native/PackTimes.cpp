@@ -15,9 +15,9 @@ uint64_t findStep(std::span<const TimeInContext> All) {
     All = All.subspan((All.size() - Sample) / 2, Sample);
   uint64_t Best = 4;
   double MostSaved = 0;
-  for (uint64_t Quarters = 8; Quarters <= 256; ++Quarters) {
+  for (unsigned Quarters = 8; Quarters <= 256; ++Quarters) {
     SteppedClock Clock(Quarters);
-    size_t Hits = 0, Misses = 0;
+    unsigned Hits = 0, Misses = 0;
     for (size_t I = 0; I < All.size() && Misses <= MostMisses; ++I) {
       const uint64_t Ticks = All[I].Ticks;
       if (Clock.follow(Ticks).Remainder)
