@@ -104,7 +104,7 @@ inline uint64_t checksum(const uint8_t *Data, size_t Size, uint64_t BaseTicks) {
 inline constexpr size_t MaxVarintSize = 10;
 
 inline uint8_t *putVarint(uint8_t *Out, uint64_t Value) {
-  for (; Value >= 0x80; Value >>= 7)
+  for (; __builtin_expect(Value >= 0x80, 0); Value >>= 7)
     *Out++ = static_cast<uint8_t>(Value | 0x80);
   *Out++ = static_cast<uint8_t>(Value);
   return Out;

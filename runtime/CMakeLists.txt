@@ -121,7 +121,7 @@ instr_adapter(openmp OpenMP
 # These link no MPI: their calls reach the program's through the interposers.
 foreach(abi IN LISTS INSTR_MPI_ABIS)
   instr_adapter(mpi-${abi} Mpi ABI ${abi} SOURCES
-    mpi/Callbacks.cpp mpi/Jobs.cpp mpi/Objects.cpp mpi/Mpi.cpp mpi/Requests.cpp)
+    mpi/Callbacks.cpp mpi/Jobs.cpp mpi/Objects.cpp mpi/Mpi.cpp mpi/RequestTable.cpp)
   instr_use_mpi_abi(instr-mpi-${abi} ${abi})
 endforeach()
 

@@ -81,8 +81,8 @@ void noteMainStack() {
                  std::min(Limit.rlim_cur, ForUnlimited));
 }
 
-void Recorder::followStack() {
-  const auto Sp = reinterpret_cast<uintptr_t>(this);
+void Recorder::followStack(uintptr_t Sp) {
+  Thread &T = InstrThread;
   if (isOnSignalStack(Sp))
     return;
   const bool IsOwn = T.OwnStack.holds(Sp);
@@ -95,16 +95,15 @@ void Recorder::followStack() {
     return;
   }
   noteUnseenSwitch();
-  const uint64_t Given = std::exchange(Ticks, readTicks());
+  Recorder Out(readTicks());
   if (T.InContext)
-    suspend(T, *this);
+    suspend(T, Out);
   T.ContextDepth = T.depth();
   T.InContext = !IsOwn;
   T.RunningStack =
       IsOwn ? T.OwnStack : StackRange{Sp - Margin, Top - Sp + Margin};
   if (!IsOwn)
-    resume(T, *this, Sp);
-  Ticks = Given;
+    resume(T, Out, Sp);
 }
 
 } // namespace instr::rt

@@ -12,31 +12,47 @@ namespace instr::rt {
 
 using abi::EventKind;
 
-bool Recorder::prepare() {
-  noticeFork();
+bool Recorder::acquire(uintptr_t Sp) {
+  Thread &T = InstrThread;
+  if (!isKnownProcess())
+    noticeFork();
   if (T.State == Unopened)
     openThread(T);
-  if (uintptr_t Expected = Polling; __atomic_compare_exchange_n(
-          &T.State, &Expected, reinterpret_cast<uintptr_t>(this), false,
-          __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
-    Ticks = T.Polls.End;
+  if (T.State == Polling && changeState(Polling, Sp)) {
+    Recorder Out(T.Polls.End);
     if (T.Polls.More)
-      write(EventKind::Polls, {T.Polls.More, T.Polls.Between});
-    pop();
-    release();
+      Out.write(EventKind::Polls, {T.Polls.More, T.Polls.Between});
+    Out.pop();
+    Out.release();
   }
-  if (uintptr_t Expected = HoldingBack; __atomic_compare_exchange_n(
-          &T.State, &Expected, reinterpret_cast<uintptr_t>(this), false,
-          __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
-    writeHeldBack();
-    release();
+  if (T.State == HoldingBack && changeState(HoldingBack, Sp)) {
+    Recorder Out(uint64_t{0});
+    Out.writeHeldBack();
+    Out.release();
   }
-  if (T.State != Ready && T.State != Inside)
-    countDropped(1);
-  return T.State == Ready;
+  if (T.State != Ready) {
+    if (T.State != Inside)
+      countDropped(1);
+    return false;
+  }
+  T.State = Sp;
+  keepOrder();
+  if (!T.RunningStack.holds(Sp))
+    followStack(Sp);
+  return true;
+}
+
+uint64_t Recorder::readTicksAgain() { return readTicks(); }
+
+void Recorder::writeDeferred() {
+  Recorder Out(uint64_t{0});
+  InstrThread.State = reinterpret_cast<uintptr_t>(&Out);
+  keepOrder();
+  Out.release();
 }
 
 void Recorder::release() {
+  Thread &T = InstrThread;
   while (T.State != Closed) {
     if (T.DeferredCount)
       replayDeferred(T, *this);
@@ -52,25 +68,27 @@ void Recorder::release() {
   }
 }
 
-void Recorder::writeCounts() {
+void Recorder::writeCounts(uint64_t At) {
+  Thread &T = InstrThread;
   uint64_t Changes[abi::MostCounters];
   if (const size_t Count = readCounters(T, Changes))
-    write(EventKind::Counts, Fields(Changes, Count));
+    Recorder(At).write(EventKind::Counts, Fields(Changes, Count));
   else
     T.HasCounters = false;
 }
 
-void Recorder::unwindTo(const Frame *Keep) {
+void Recorder::cutStack(const Frame *Keep, uint64_t At) {
+  Thread &T = InstrThread;
   INSTR_CHECK(Keep >= T.Bottom);
-  if (Keep >= T.Top)
-    return;
-  noteCounts();
+  const Recorder Out(At);
+  Out.noteCounts();
   T.Top -= T.Top - Keep;
   keepOrder();
-  write(EventKind::Unwind, {T.depth()});
+  Out.write(EventKind::Unwind, {T.depth()});
 }
 
-void Recorder::dropDeadFrames(uintptr_t Sp) {
+void Recorder::dropDeadFrames(uintptr_t Sp, uint64_t At) {
+  const Thread &T = InstrThread;
   // Addresses on different stacks say nothing about each other.
   const Frame *Floor = T.floor();
   if (T.Top <= Floor)
@@ -80,7 +98,7 @@ void Recorder::dropDeadFrames(uintptr_t Sp) {
   while (Keep > Floor && Keep->Sp < Sp &&
          (!InHandler || isOnSignalStack(Keep->Sp)))
     --Keep;
-  unwindTo(Keep);
+  Recorder(At).unwindTo(Keep);
 }
 
 bool isOnSignalStack(uintptr_t Address) {

@@ -26,122 +26,142 @@ struct Fields : std::span<const uint64_t> {
 
 /// The right to write, held for a few records and never across a call out of
 /// the runtime. Test it before use: the thread may be closed or interrupted.
+///
+/// What is rare is done by static functions, with a recorder of their own. So
+/// this one's address is not taken, and the compiler keeps it in registers.
 class INSTR_EXPORT Recorder {
 public:
   /// Whether the records get the time now, or that of the thread's last record.
   enum class When : uint8_t { Now, WithLast };
 
-  explicit Recorder(When Time = When::Now) : T(InstrThread) {
-    if ((T.State != Ready || !isKnownProcess()) && !prepare())
-      return;
-    T.State = reinterpret_cast<uintptr_t>(this);
-    keepOrder();
-    Held = true;
-    Ticks = Time == When::Now ? readTicks() : 0;
-    if (!T.RunningStack.holds(reinterpret_cast<uintptr_t>(this))) [[unlikely]]
-      followStack();
+  [[gnu::always_inline]] explicit Recorder(When Time = When::Now) {
+    Thread &T = InstrThread;
+    const uintptr_t Sp = arch::stackPointer();
+    if (T.State == Ready && InstrWipedPage.FastLimit &&
+        T.RunningStack.holds(Sp)) [[likely]] {
+      T.State = Sp;
+      keepOrder();
+      if (Time == When::Now && (Ticks = arch::readCycles()) < T.Last)
+          [[unlikely]]
+        Ticks = readTicksAgain();
+    } else if ((Held = acquire(Sp)) && Time == When::Now) {
+      Ticks = readTicksAgain();
+    }
   }
   Recorder(const Recorder &) = delete;
   Recorder &operator=(const Recorder &) = delete;
-  ~Recorder() {
-    if (!Held || T.State == Closed)
+  [[gnu::always_inline]] ~Recorder() {
+    Thread &T = InstrThread;
+    if (!Held || T.State == Closed) [[unlikely]]
       return;
     keepOrder();
     T.State = Ready;
     keepOrder();
-    if (T.DeferredCount) {
-      T.State = reinterpret_cast<uintptr_t>(this);
-      release();
-    }
+    if (T.DeferredCount) [[unlikely]]
+      writeDeferred();
   }
   explicit operator bool() const { return Held; }
 
   void setTicks(uint64_t Value) { Ticks = Value; }
-  const Frame &top() const { return *T.Top; }
+  const Frame &top() const { return *InstrThread.Top; }
 
-  void write(abi::EventKind Kind, Fields Values);
+  void write(abi::EventKind Kind, Fields Values) const;
   /// Writes the counters' values, if there are any. That must precede a record
   /// that changes the thread's innermost region; `push` and `pop` see to it
   /// themselves.
-  void noteCounts() {
-    if (T.HasCounters) [[unlikely]]
-      writeCounts();
+  [[gnu::always_inline]] void noteCounts() const {
+    if (InstrThread.HasCounters) [[unlikely]]
+      writeCounts(Ticks);
   }
 
   /// See `Thread::HeldBack`.
   void writeHeldBack() {
-    if (const auto Write = std::exchange(T.HeldBack.Write, nullptr))
+    if (const auto Write = std::exchange(InstrThread.HeldBack.Write, nullptr))
       Write(*this);
   }
 
   /// Opens a frame with an event whose first field is the frame's region.
-  void push(Frame F, abi::EventKind Kind, Fields Values);
-  void push(Frame F) { push(F, abi::EventKind::Enter, {F.Region}); }
-  void pop(abi::EventKind Kind = abi::EventKind::Exit);
+  void push(Frame F, abi::EventKind Kind, Fields Values) const;
+  [[gnu::always_inline]] void push(Frame F) const {
+    push(F, abi::EventKind::Enter, {F.Region});
+  }
+  void pop(abi::EventKind Kind = abi::EventKind::Exit) const;
   /// Closes the frames above `Keep`.
-  void unwindTo(const Frame *Keep);
+  [[gnu::always_inline]] void unwindTo(const Frame *Keep) const {
+    if (Keep < InstrThread.Top) [[unlikely]]
+      cutStack(Keep, Ticks);
+  }
   /// Closes frames that were left without an exit, as shown by the stack having
   /// shrunk past them: those at addresses below `Sp`.
-  void dropFramesBelow(uintptr_t Sp) {
-    if (T.Top->Sp < Sp)
-      dropDeadFrames(Sp);
+  [[gnu::always_inline]] void dropFramesBelow(uintptr_t Sp) const {
+    if (InstrThread.Top->Sp < Sp) [[unlikely]]
+      dropDeadFrames(Sp, Ticks);
   }
   /// Closes the innermost frame that `Matches`, after those above it.
   [[gnu::always_inline]] void
-  close(auto &&Matches, abi::EventKind Kind = abi::EventKind::Exit) {
-    for (const Frame *F = T.Top; F != T.Bottom; --F)
-      if (Matches(*F)) {
-        if (F != T.Top)
-          unwindTo(F);
+  close(auto &&Matches, abi::EventKind Kind = abi::EventKind::Exit) const {
+    for (const Frame *F = InstrThread.Top; F != InstrThread.Bottom; --F)
+      if (Matches(*F)) [[likely]] {
+        unwindTo(F);
         pop(Kind);
         return;
       }
   }
 
 private:
-  bool prepare();
+  /// Writes for a recorder that holds the right already.
+  explicit Recorder(uint64_t At) : Ticks(At), Held(false) {}
+
+  static bool acquire(uintptr_t Sp);
+  static uint64_t readTicksAgain();
+  static void writeDeferred();
   void release();
   /// See contexts/Contexts.h.
-  void followStack();
-  void dropDeadFrames(uintptr_t Sp);
+  static void followStack(uintptr_t Sp);
+  static void cutStack(const Frame *Keep, uint64_t At);
+  static void dropDeadFrames(uintptr_t Sp, uint64_t At);
+  static void writeCounts(uint64_t At);
 
-  void writeCounts();
-
-  Thread &T;
   uint64_t Ticks = 0;
-  bool Held = false;
+  bool Held = true;
 };
 
 [[gnu::always_inline]] inline void Recorder::write(abi::EventKind Kind,
-                                                   Fields Values) {
-  INSTR_CHECK(Held || T.State == reinterpret_cast<uintptr_t>(this));
+                                                   Fields Values) const {
+  Thread &T = InstrThread;
+  INSTR_CHECK(Held || T.State > Inside || T.State == Closed);
   INSTR_CHECK(Values.size() <= abi::MaxFields);
-  if (T.State == Closed ||
-      (T.Header->Window.Used >= WindowLimit && !flushWindow(T)))
+  if (T.State == Closed) [[unlikely]]
     return;
-  const uint64_t Time = std::max(Ticks, T.Last);
-  uint8_t *Window = windowOf(T.Header);
-  const uint8_t *End =
-      abi::putEvent(Window + T.Header->Window.Used, Kind, Time - T.Last,
-                    Values.data(), Values.size());
+  if (T.Header->Window.Used >= WindowLimit) [[unlikely]]
+    if (!flushWindow(T))
+      return;
+  abi::StreamHeader *Header = T.Header;
+  uint8_t *Window = windowOf(Header);
+  const uint64_t Last = T.Last, Time = std::max(Ticks, Last);
+  const uint8_t *End = abi::putEvent(Window + Header->Window.Used, Kind,
+                                     Time - Last, Values.data(), Values.size());
   T.Last = Time;
   keepOrder();
-  T.Header->Window.Used = static_cast<uint32_t>(End - Window);
+  Header->Window.Used = static_cast<uint32_t>(End - Window);
   keepOrder();
 }
 
 // The order of the file and the shadow stack in these is the trampoline's.
 [[gnu::always_inline]] inline void Recorder::push(Frame F, abi::EventKind Kind,
-                                                  Fields Values) {
-  if (T.Top == T.TopLimit && !growStack(T))
-    return;
+                                                  Fields Values) const {
+  Thread &T = InstrThread;
+  if (T.Top == T.TopLimit) [[unlikely]]
+    if (!growStack(T))
+      return;
   noteCounts();
   T.Top[1] = F;
   write(Kind, Values);
   ++T.Top;
 }
 
-[[gnu::always_inline]] inline void Recorder::pop(abi::EventKind Kind) {
+[[gnu::always_inline]] inline void Recorder::pop(abi::EventKind Kind) const {
+  Thread &T = InstrThread;
   INSTR_CHECK(T.Top > T.Bottom);
   noteCounts();
   --T.Top;

@@ -123,6 +123,11 @@ struct Thread {
 extern "C" INSTR_EXPORT constinit thread_local Thread InstrThread
     __attribute__((tls_model("initial-exec")));
 
+/// Changes the calling thread's state, unless a signal handler has done so.
+[[gnu::always_inline]] inline bool changeState(uintptr_t From, uintptr_t To) {
+  return arch::replaceInOneStep(InstrThread.State, From, To);
+}
+
 inline uintptr_t topOf(const stack_t &Stack) {
   return reinterpret_cast<uintptr_t>(Stack.ss_sp) + Stack.ss_size;
 }

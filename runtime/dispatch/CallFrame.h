@@ -11,28 +11,20 @@ namespace instr::rt {
 /// twice, however many records describe it.
 class CallFrame {
 public:
-  CallFrame(Site &From, uintptr_t Sp, abi::Role Role)
+  [[gnu::always_inline]] CallFrame(Site &From, uintptr_t Sp, abi::Role Role)
       : Own{Sp, 0, frameKind(From.Api->Paradigm)} {
-    if (InstrCalls.JoinsFortranFrame) {
+    if (InstrCalls.JoinsFortranFrame) [[unlikely]] {
       InstrCalls.JoinsFortranFrame = false;
       Shown = InstrCalls.FortranFrame;
       return;
     }
     Own.Region = regionOf(From, Role);
-    if (!Own.Region || (InstrThread.State == Polling && continuePolls()))
-      return;
-    const uint64_t Previous = InstrThread.Last;
-    if (Recorder Out; Out) {
-      Out.dropFramesBelow(Sp + 1);
-      Out.push(Own);
-      IsOpen = true;
-    }
-    if (InstrCalls.PollRegion == Own.Region && InstrCalls.PollEnd == Previous &&
-        InstrThread.Last - Previous < LongestPollGap)
-      Streak = InstrCalls.PollStreak;
+    if (InstrThread.State != Polling || !continuePolls())
+      open(Own.Sp, Own.Region, Own.Kind);
   }
   template <class AnyCall>
-  explicit CallFrame(AnyCall &C) : CallFrame(C.From, C.Sp, C.From.Api->Role) {}
+  [[gnu::always_inline]] explicit CallFrame(AnyCall &C)
+      : CallFrame(C.From, C.Sp, C.From.Api->Role) {}
   CallFrame(const CallFrame &) = delete;
   CallFrame &operator=(const CallFrame &) = delete;
 
@@ -41,7 +33,7 @@ public:
         (FoundNothing && Streak >= PollsBeforeRun && awaitMorePolls()))
       return;
     if (Recorder Out(endTime()); Out) {
-      if (Run.More)
+      if (Run.More) [[unlikely]]
         Out.write(abi::EventKind::Polls, {Run.More, Run.Between});
       Out.close(
           [&](const Frame &F) { return F.Sp == Own.Sp && F.Kind == Own.Kind; });
@@ -66,9 +58,9 @@ public:
     Shown->note(Shown->endTime(), What, Values);
   }
   /// Records a result other than 0, and returns whether it was 0.
-  bool succeeded(int Result) {
-    if (Result)
-      noteAtExit(abi::EventKind::Failed, {static_cast<uint32_t>(Result)});
+  [[gnu::always_inline]] bool succeeded(int Result) {
+    if (Result) [[unlikely]]
+      noteFailure(Result);
     return !Result;
   }
   /// For a record at the exit: only the first of them reads the clock.
@@ -87,14 +79,27 @@ private:
   /// microseconds.
   static constexpr uint32_t PollsBeforeRun = 3, LongestPollGap = 20000;
 
+  /// It is given `Own` in parts: to read at once what was just stored in parts
+  /// would stall the processor.
+  [[gnu::noinline]] void open(uintptr_t Sp, uint32_t Region, FrameKind Kind) {
+    if (!Region)
+      return;
+    const uint64_t Previous = InstrThread.Last;
+    if (Recorder Out; Out) {
+      Out.dropFramesBelow(Sp + 1);
+      Out.push({Sp, Region, Kind});
+      IsOpen = true;
+    }
+    if (InstrCalls.PollRegion == Region && InstrCalls.PollEnd == Previous &&
+        InstrThread.Last - Previous < LongestPollGap)
+      Streak = InstrCalls.PollStreak;
+  }
+
   bool continuePolls() {
     Thread &T = InstrThread;
     const uint64_t Gap = readTicks() - T.Polls.End;
-    uintptr_t Expected = Polling;
     if (T.Top->Region != Own.Region || T.Top->Sp != Own.Sp ||
-        Gap >= LongestPollGap ||
-        !__atomic_compare_exchange_n(&T.State, &Expected, Ready, false,
-                                     __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        Gap >= LongestPollGap || !changeState(Polling, Ready))
       return false;
     Run = {T.Polls.More + 1, T.Polls.Between + Gap};
     Streak = PollsBeforeRun;
@@ -110,6 +115,9 @@ private:
     return true;
   }
 
+  [[gnu::noinline]] void noteFailure(int Result) {
+    noteAtExit(abi::EventKind::Failed, {static_cast<uint32_t>(Result)});
+  }
   [[gnu::always_inline]] void note(Recorder::When Time, abi::EventKind What,
                                    Fields Values) const {
     if (!IsOpen)

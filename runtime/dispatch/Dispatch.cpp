@@ -102,6 +102,10 @@ Site *createSite(const abi::ApiFunction &Api, void *Real, Module *Owner,
   return S;
 }
 
+uint64_t keyOf(const void *Address, size_t Number) {
+  return reinterpret_cast<uintptr_t>(Address) << NumberBits | Number;
+}
+
 [[gnu::noinline]] Site *bindInterposed(const void *Address, size_t Number,
                                        uint64_t Key) {
   const Internal Outer;
@@ -109,8 +113,7 @@ Site *createSite(const abi::ApiFunction &Api, void *Real, Module *Owner,
   Module *Owner = findModule(Address);
   // A module may have tens of thousands of sites, and their function is the
   // same.
-  const uint64_t ModuleKey =
-      reinterpret_cast<uintptr_t>(Owner) << NumberBits | Number;
+  const uint64_t ModuleKey = keyOf(Owner, Number);
   const Site *Sibling = Owner ? InterposedSites.find(ModuleKey) : nullptr;
   void *Real = Sibling ? Sibling->Real : resolveInterposed(Owner, Number);
   Site *S = createSite(Api, Real, Owner, bindingOf(Number));
@@ -126,18 +129,25 @@ Site *createSite(const abi::ApiFunction &Api, void *Real, Module *Owner,
 }
 
 Site *findInterposed(const void *Address, size_t Number) {
-  const uint64_t Key =
-      reinterpret_cast<uintptr_t>(Address) << NumberBits | Number;
+  const uint64_t Key = keyOf(Address, Number);
   Site *S = InterposedSites.find(Key);
   return S ? S : bindInterposed(Address, Number, Key);
 }
 
+/// The quick part of `isNested`.
+[[gnu::always_inline]] inline bool mayBeNested(const abi::ApiFunction &Api,
+                                               Binding Through) {
+  const Thread &T = InstrThread;
+  return T.Top && T.State != Polling &&
+         (Through == Binding::Profiling ||
+          T.Top->Kind == frameKind(Api.Paradigm));
+}
+
 /// Whether the call is made by a call into the same library. An MPI library,
 /// for one, calls itself from modules of its own, such as ROMIO.
-[[gnu::noinline]] bool isNested(const Site &S, Binding Through,
-                                const void *Sp) {
+bool isNested(const Site &S, Binding Through, const void *Sp) {
   const Thread &T = InstrThread;
-  if (!T.Top || T.State == Polling)
+  if (!mayBeNested(*S.Api, Through))
     return false;
   // What the executable calls by the public name, it does as a callback.
   const bool IsProfiling = Through == Binding::Profiling;
@@ -180,7 +190,14 @@ constexpr uint32_t DeepestTask = 2000;
   return true;
 }
 
-[[gnu::always_inline]] inline void *route(Site &S) {
+[[gnu::always_inline]] inline void *announce(Site &S) {
+  const unsigned Slot = InstrCalls.AnnouncedCount++;
+  keepOrder();
+  InstrCalls.Announced[Slot % 4] = &S;
+  return S.Hook;
+}
+
+void *route(Site &S) {
   if (!S.Real)
     return answerForAbsent(*S.Api);
   if (!S.Hook || !S.On || InstrThread.State == Inside || !isRecording())
@@ -188,38 +205,34 @@ constexpr uint32_t DeepestTask = 2000;
   if (InstrThread.depth() > DeepestTask && S.Traits.NestsTasks &&
       skipsDeepTasks())
     return S.Real;
-  Site *From = &S;
   if (S.Varies == Variation::ByScriptLine ||
-      (InstrCalls.InKernel && S.Varies == Variation::ByKernel)) [[unlikely]] {
-    From = &variantOf(S);
-    if (!From->On)
-      return S.Real;
+      (InstrCalls.InKernel && S.Varies == Variation::ByKernel)) {
+    Site &Variant = variantOf(S);
+    return Variant.On ? announce(Variant) : S.Real;
   }
-  const unsigned Slot = InstrCalls.AnnouncedCount++;
-  keepOrder();
-  InstrCalls.Announced[Slot % 4] = From;
-  return S.Hook;
+  return announce(S);
 }
 
-} // namespace
+/// Whether `route` would only announce the site. This calls nothing, so the
+/// usual call saves no registers.
+[[gnu::always_inline]] inline bool goesStraightToHook(const Site *S) {
+  return S && S->Hook && S->On && InstrThread.State != Inside &&
+         WipedOnFork.IsKnownProcess &&
+         CurrentPhase.load(std::memory_order_relaxed) == Phase::Recording &&
+         InstrThread.depth() <= DeepestTask &&
+         S->Varies != Variation::ByScriptLine && !InstrCalls.InKernel;
+}
 
-extern "C" {
-
-/// Each returns the address at which the stub continues the call.
-void *instrDispatchRewritten(abi::SiteDescriptor *Descriptor) {
-  auto *S = static_cast<Site *>(
-      __atomic_load_n(&Descriptor->State, __ATOMIC_ACQUIRE));
+[[gnu::noinline]] void *routeRewritten(abi::SiteDescriptor &Descriptor,
+                                       Site *S) {
   if (!S)
-    S = bindRewritten(*Descriptor);
-  return S ? route(*S) : Descriptor->Callee;
+    S = bindRewritten(Descriptor);
+  return S ? route(*S) : Descriptor.Callee;
 }
 
-void *instrDispatchInterposed(size_t Number, const SavedCall *Call) {
+[[gnu::noinline]] void *routeInterposed(size_t Number, const SavedCall *Call,
+                                        const void *Address) {
   const abi::ApiFunction &Api = apiOf(Number);
-  // The outlined function says where a construct is even after a tail call.
-  const void *Address =
-      Api.OutlinedArg >= 0 ? Call->Arguments[Api.OutlinedArg]
-                           : static_cast<const char *>(Call->ReturnAddress) - 1;
   // After a tail call, the site is somewhere in the function that made it.
   if (const ReturnStub *Stub =
           returnStubAt(reinterpret_cast<uintptr_t>(Address)))
@@ -241,6 +254,32 @@ void *instrDispatchInterposed(size_t Number, const SavedCall *Call) {
   InstrCalls.JoinsFortranFrame = Next == S->Hook;
   InstrCalls.FortranApi = nullptr;
   return Next;
+}
+
+} // namespace
+
+extern "C" {
+
+/// Each returns the address at which the stub continues the call.
+void *instrDispatchRewritten(abi::SiteDescriptor *Descriptor) {
+  auto *S = static_cast<Site *>(
+      __atomic_load_n(&Descriptor->State, __ATOMIC_ACQUIRE));
+  if (goesStraightToHook(S)) [[likely]]
+    return announce(*S);
+  return routeRewritten(*Descriptor, S);
+}
+
+void *instrDispatchInterposed(size_t Number, const SavedCall *Call) {
+  const abi::ApiFunction &Api = apiOf(Number);
+  // The outlined function says where a construct is even after a tail call.
+  const void *Address =
+      Api.OutlinedArg >= 0 ? Call->Arguments[Api.OutlinedArg]
+                           : static_cast<const char *>(Call->ReturnAddress) - 1;
+  if (!isInCore(Address) && !mayBeNested(Api, bindingOf(Number))) [[likely]]
+    if (Site *S = InterposedSites.find(keyOf(Address, Number));
+        goesStraightToHook(S)) [[likely]]
+      return announce(*S);
+  return routeInterposed(Number, Call, Address);
 }
 }
 

@@ -91,39 +91,52 @@ void requireStatus(auto &C, MPI_Status &Own) {
       C.template get<Status>() = &Own;
 }
 
+[[gnu::noinline]] inline void writeAwait(CallFrame &Frame, abi::Awaited What,
+                                         uint32_t Comm, int Peer, int Tag) {
+  Frame.noteAtEntry(EventKind::Await, {static_cast<uint64_t>(What), Comm,
+                                       maybe(Peer), maybe(Tag)});
+}
+
 /// Before a call that may block, records what it waits for. The record is left
 /// out if the thread's last one of that kind, in the same window of its file,
 /// had the same site and fields.
-inline void noteAwaitOn(const Object *On, CallFrame &Frame, abi::Awaited What,
-                        int Peer, int Tag) {
+[[gnu::always_inline]] inline void noteAwaitOn(const Object *On,
+                                               CallFrame &Frame,
+                                               abi::Awaited What, int Peer,
+                                               int Tag) {
   if (!Frame.isOneCall())
     return;
-  const uint64_t Id = On ? On->Id : 0;
-  using Said = std::array<uint64_t, 2>;
+  struct Said {
+    uint32_t Comm, Region;
+    int Peer, Tag;
+  };
   struct Recent {
     std::array<Said, 3> ByKind;
     uint64_t Window;
   };
-  const Said Now{Id << 32 | InstrThread.Top->Region,
-                 maybe(Peer) << 32 | maybe(Tag)};
+  const Said Now{On ? On->Id : 0, InstrThread.Top->Region, Peer, Tag};
   auto &Own = adapterState<Recent>(abi::Paradigm::Mpi);
   if (const uint64_t Window = InstrThread.Header->Window.BaseTicks;
-      Own.Window != Window)
+      Own.Window != Window) [[unlikely]]
     Own = {{}, Window};
   Said &Last = Own.ByKind[static_cast<size_t>(What)];
-  if (Now[0] == Last[0] && Now[1] == Last[1])
+  if (Now.Comm == Last.Comm && Now.Region == Last.Region && Peer == Last.Peer &&
+      Tag == Last.Tag)
     return;
   Last = Now;
-  Frame.noteAtEntry(EventKind::Await,
-                    {static_cast<uint64_t>(What), Id, maybe(Peer), maybe(Tag)});
+  writeAwait(Frame, What, Now.Comm, Peer, Tag);
 }
 
-void noteAwait(auto &C, CallFrame &Frame,
-               abi::Awaited What = abi::Awaited::Collective, int Peer = -1,
-               int Tag = -1) {
-  if constexpr (Has<Comm, decltype(C)>)
-    noteAwaitOn(find(Comms, wordOf(as<MPI_Comm>(C.template get<Comm>()))),
-                Frame, What, Peer, Tag);
+/// Returns the call's communicator, if that is known.
+Object *noteAwait(auto &C, CallFrame &Frame,
+                  abi::Awaited What = abi::Awaited::Collective, int Peer = -1,
+                  int Tag = -1) {
+  Object *On = nullptr;
+  if constexpr (Has<Comm, decltype(C)>) {
+    On = find(Comms, wordOf(as<MPI_Comm>(C.template get<Comm>())));
+    noteAwaitOn(On, Frame, What, Peer, Tag);
+  }
+  return On;
 }
 
 /// Writes the operation's record. With a request, it is remembered until that
@@ -137,8 +150,12 @@ begin(CallFrame &Frame, const Operation &What, const MPI_Request *Handle) {
     Frame.noteAtEntry(EventKind::Post,
                       {Id, Post->Comm, Post->MaybePeer, Post->MaybeTag});
   } else if (const auto *Send = What.as<event::Send>()) {
-    Frame.noteAtEntry(EventKind::Send,
-                      {Send->Comm, Send->Peer, Send->Tag, Send->Bytes, Id});
+    if (Handle)
+      Frame.noteAtEntry(EventKind::Send,
+                        {Send->Comm, Send->Peer, Send->Tag, Send->Bytes, Id});
+    else
+      Frame.noteAtEntry(EventKind::Send,
+                        {Send->Comm, Send->Peer, Send->Tag, Send->Bytes});
   } else if (const auto *Of = What.as<event::Collective>()) {
     const auto Op = static_cast<uint64_t>(Of->Operation);
     if (Handle)

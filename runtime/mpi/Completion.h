@@ -7,8 +7,10 @@
 namespace instr::rt::mpi {
 
 /// Records the end of a request's operations. `Outcome` is null if it failed.
-inline void finish(CallFrame &Frame, MPI_Request Handle, uint64_t Before,
-                   const MPI_Status *Outcome) {
+[[gnu::flatten, gnu::noinline]] inline void finish(CallFrame &Frame,
+                                                   MPI_Request Handle,
+                                                   uint64_t Before,
+                                                   const MPI_Status *Outcome) {
   for (bool More = Handle != MPI_REQUEST_NULL; More;) {
     const Operation What = take(Active, wordOf(Handle), Before);
     More = What.HasTwin;
@@ -48,7 +50,9 @@ struct SavedRequests : Scratch<MPI_Request> {
       : Scratch(C.template getOr<Count>(1)),
         Now(pointer<Requests, MPI_Request>(C)),
         Size(Now && data() ? std::max(C.template getOr<Count>(1), 0) : 0) {
-    std::copy_n(Now, Size, data());
+    // Not memcpy, whose wide loads would wait for the handles' stores.
+    for (int I = 0; I < Size; ++I)
+      data()[I] = static_cast<const volatile MPI_Request *>(Now)[I];
   }
   const MPI_Request *Now;
   const int Size;

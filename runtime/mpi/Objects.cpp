@@ -1,7 +1,6 @@
 #include "runtime/mpi/Objects.h"
 
 #include "abi/MemberRuns.h"
-#include "runtime/core/AddressMap.h"
 #include "runtime/core/Clock.h"
 #include "runtime/core/Losses.h"
 #include "runtime/core/ProcessFolder.h"
@@ -18,10 +17,10 @@ namespace instr::rt::mpi {
 using abi::CommKind;
 using abi::CommOrigin;
 
+AddressMap<Object> Known[3];
+
 namespace {
 
-/// A handle keeps its entry when it is freed, since MPI will use it again.
-AddressMap<Object> Known[3];
 std::atomic<bool> Started, HasWorld;
 /// Some of the sessions that are open; 0 is a free slot.
 std::atomic<MPI_Session> Sessions[16];
@@ -176,7 +175,7 @@ void startWorld() {
   int Level = MPI_THREAD_MULTIPLE;
   PMPI_Query_thread(&Level);
   if (Level == MPI_THREAD_MULTIPLE)
-    expectOverlappingCalls();
+    CallsOverlap = true;
   start();
   MPI_Comm Parent = MPI_COMM_NULL;
   PMPI_Comm_get_parent(&Parent);
@@ -185,7 +184,7 @@ void startWorld() {
 
 void startSession(MPI_Session Session) {
   const Internal Guard;
-  expectOverlappingCalls();
+  CallsOverlap = true;
   for (std::atomic<MPI_Session> &Slot : Sessions)
     if (MPI_Session Free{}; Slot.compare_exchange_strong(Free, Session))
       break;
@@ -196,11 +195,6 @@ void forgetSession(MPI_Session Session) {
   for (std::atomic<MPI_Session> &Slot : Sessions)
     if (Slot == Session)
       Slot = 0;
-}
-
-Object *find(ObjectKind In, uintptr_t Handle) {
-  Object *Entry = Handle ? Known[In].find(Handle) : nullptr;
-  return Entry && Entry->Id ? Entry : nullptr;
 }
 
 Object *describe(MPI_Comm Comm) {

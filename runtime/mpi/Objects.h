@@ -4,6 +4,7 @@
 #define INSTR_RUNTIME_MPI_OBJECTS_H
 
 #include "abi/Definitions.h"
+#include "runtime/core/AddressMap.h"
 #include "runtime/mpi/Handles.h"
 
 namespace instr::rt::mpi {
@@ -29,8 +30,14 @@ void startWorld();
 void startSession(MPI_Session Session);
 void forgetSession(MPI_Session Session);
 
+/// A handle keeps its entry when it is freed, since MPI will use it again.
+[[gnu::visibility("hidden")]] extern AddressMap<Object> Known[3];
+
 /// Null if the handle is not known. It asks MPI nothing, so any value will do.
-Object *find(ObjectKind In, uintptr_t Handle);
+inline Object *find(ObjectKind In, uintptr_t Handle) {
+  Object *Entry = Handle ? Known[In].find(Handle) : nullptr;
+  return Entry && Entry->Id ? Entry : nullptr;
+}
 
 // These take only handles that MPI has just accepted.
 

@@ -6,38 +6,43 @@
 
 namespace instr::rt::mpi {
 
-Operation sendOf(auto &C, const Object &On) {
+Operation sendOf(auto &C, uint32_t CommId) {
   if constexpr (Has<Dest, decltype(C)>)
     if (C.template get<Dest>() != MPI_PROC_NULL)
       return {
-          event::Send{.Comm = On.Id,
+          event::Send{.Comm = CommId,
                       .Peer = static_cast<uint32_t>(C.template get<Dest>()),
                       .Tag = static_cast<uint32_t>(C.template get<SendTag>()),
                       .Bytes = bytesOf(C) * countOf<Partitions>(C)}};
   return {};
 }
 
-Operation postOf(auto &C, const Object &On) {
+Operation postOf(auto &C, uint32_t CommId) {
   const int From = C.template getOr<Source>(MPI_PROC_NULL);
   if (From == MPI_PROC_NULL)
     return {};
-  return {event::Post{.Comm = On.Id,
+  return {event::Post{.Comm = CommId,
                       .MaybePeer = maybe(From),
                       .MaybeTag = maybe(C.template getOr<RecvTag>(0))}};
 }
 
-inline void noteReceive(CallFrame &Frame, const Operation &Posted,
-                        const MPI_Status &From) {
+[[gnu::always_inline]] inline void
+noteReceive(CallFrame &Frame, const Operation &Posted, const MPI_Status &From) {
   // MPICH leaves the status of some operations empty.
   const auto Pick = [](uint64_t Asked, int Got) {
     return Asked == abi::NotGiven ? static_cast<uint32_t>(Got) : Asked - 1;
   };
   const auto *Post = Posted.as<event::Post>();
-  if (Post && (Post->MaybePeer != abi::NotGiven || From.MPI_SOURCE >= 0))
+  if (!Post || (Post->MaybePeer == abi::NotGiven && From.MPI_SOURCE < 0))
+    return;
+  const uint64_t Peer = Pick(Post->MaybePeer, From.MPI_SOURCE),
+                 Tag = Pick(Post->MaybeTag, From.MPI_TAG),
+                 Bytes = bytesIn(From);
+  if (Posted.Id)
     Frame.noteAtExit(EventKind::Receive,
-                     {Post->Comm, Pick(Post->MaybePeer, From.MPI_SOURCE),
-                      Pick(Post->MaybeTag, From.MPI_TAG), bytesIn(From),
-                      Posted.Id});
+                     {Post->Comm, Peer, Tag, Bytes, Posted.Id});
+  else
+    Frame.noteAtExit(EventKind::Receive, {Post->Comm, Peer, Tag, Bytes});
 }
 
 /// A message that was too long has arrived all the same.
@@ -54,20 +59,26 @@ struct Transfer {
     MPI_Status Own;
     requireStatus(C, Own);
     CallFrame Frame(C);
+    const Object *On = nullptr;
     if constexpr (!Has<Request, AnyCall>) {
       if (const int From = C.template getOr<Source>(MPI_PROC_NULL);
           From != MPI_PROC_NULL)
-        noteAwait(C, Frame, abi::Awaited::Receive, From,
-                  C.template getOr<RecvTag>(0));
+        On = noteAwait(C, Frame, abi::Awaited::Receive, From,
+                       C.template getOr<RecvTag>(0));
       else
-        noteAwait(C, Frame, abi::Awaited::Send, C.template getOr<Dest>(-1),
-                  C.template getOr<SendTag>(0));
+        On = noteAwait(C, Frame, abi::Awaited::Send, C.template getOr<Dest>(-1),
+                       C.template getOr<SendTag>(0));
     }
+    // Another thread may free the communicator during the call.
+    uint32_t CommId = On ? On->Id : 0;
     const int Result = C.forward();
-    if (const Object *On = hasArrived(Result) ? commOf(C) : nullptr) {
+    const bool Arrived = hasArrived(Result);
+    if (!CommId && Arrived && (On = commOf(C)))
+      CommId = On->Id;
+    if (CommId && Arrived) {
       const auto *Handle = pointer<Request, MPI_Request>(C);
-      const Operation Sent = sendOf(C, *On);
-      Operation Posted = postOf(C, *On);
+      const Operation Sent = sendOf(C, CommId);
+      Operation Posted = postOf(C, CommId);
       Posted.HasTwin = static_cast<bool>(Sent);
       begin(Frame, Sent, Handle);
       if constexpr (Has<Status, AnyCall>)
@@ -85,7 +96,7 @@ struct Prepare : Described<Prepare> {
   template <class AnyCall> static void describe(AnyCall &C, CallFrame &) {
     if (const Object *On = commOf(C))
       remember(Persistent, wordOf(*pointer<Request, MPI_Request>(C)),
-               Has<Dest, AnyCall> ? sendOf(C, *On) : postOf(C, *On));
+               Has<Dest, AnyCall> ? sendOf(C, On->Id) : postOf(C, On->Id));
   }
 };
 
@@ -103,7 +114,7 @@ struct Probe : Described<Probe> {
   }
   template <class AnyCall> static void describe(AnyCall &C, CallFrame &Frame) {
     const Object *On = commOf(C);
-    const Operation Posted = On ? postOf(C, *On) : Operation();
+    const Operation Posted = On ? postOf(C, On->Id) : Operation();
     const auto *Post = Posted.as<event::Post>();
     if (!Post)
       return;

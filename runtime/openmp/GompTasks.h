@@ -77,7 +77,8 @@ struct GompTaskHeader {
 /// that to `Go`. A task without a copy function must not get one: libgomp would
 /// no longer discard it when cancelled.
 template <class AnyCall>
-void withGompHeader(AnyCall &C, bool IsDeferred, size_t Written, auto Go) {
+[[gnu::always_inline]] inline void withGompHeader(AnyCall &C, bool IsDeferred,
+                                                  size_t Written, auto Go) {
   using namespace abi::arg;
   constexpr size_t MostOnStack = 1024;
   const int Given = C.template get<Flags>();
@@ -98,14 +99,17 @@ void withGompHeader(AnyCall &C, bool IsDeferred, size_t Written, auto Go) {
                            (Given & GompUntied ? abi::Untied : 0) |
                            (Given & GompFinal ? abi::Final : 0) |
                            (Given & GompDetaches ? abi::Detachable : 0));
-  Header = {{},
-            {0, regionOf(C.From, abi::Role::Task), Traits},
-            std::exchange(C.template get<Outlined>(),
-                          reinterpret_cast<void *>(GompTaskHeader::run)),
-            reinterpret_cast<void (*)(void *, void *)>(Copy),
-            Copy ? Original : nullptr,
-            Offset,
-            Original ? Written : 0};
+  // Field by field: a whole header would be built aside first, and copied.
+  std::fill_n(Header.Mirror, 3, 0);
+  Header.Tag.Id = 0;
+  Header.Tag.Region = regionOf(C.From, abi::Role::Task);
+  Header.Tag.Traits = Traits;
+  Header.Body = std::exchange(C.template get<Outlined>(),
+                              reinterpret_cast<void *>(GompTaskHeader::run));
+  Header.Copier = reinterpret_cast<void (*)(void *, void *)>(Copy);
+  Header.Source = Copy ? Original : nullptr;
+  Header.Offset = Offset;
+  Header.Written = Original ? Written : 0;
   if (Copy)
     Copy = reinterpret_cast<void *>(GompTaskHeader::copy);
   else if (Bytes)
@@ -155,7 +159,7 @@ struct GompTask : NestsTasks {
     using namespace abi::arg;
     const int Given = C.template get<Flags>();
     withGompHeader(C, C.template get<Condition>(), Given & GompDetaches ? 1 : 0,
-                   [&](TaskTag &Tag) {
+                   [&](TaskTag &Tag) __attribute__((always_inline)) {
                      createTask(Tag);
                      if (Given & GompDepends && Tag.Id)
                        noteGompDependences(Tag.Id,

@@ -46,7 +46,7 @@ struct KmpTrailer {
       endTask();
   }
 
-  static int run(int Thread, KmpTask *Task) {
+  [[gnu::flatten]] static int run(int Thread, KmpTask *Task) {
     KmpTrailer &Own = behind(*Task);
     void *Before = Own.begin(
         Task, reinterpret_cast<uintptr_t>(__builtin_frame_address(0)));

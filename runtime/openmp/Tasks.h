@@ -36,7 +36,7 @@ inline uint64_t taskField(uint64_t Id) {
 }
 
 /// A taskloop's pattern also gives its `Parts`.
-void createTask(TaskTag &Tag, auto... Parts) {
+[[gnu::always_inline]] inline void createTask(TaskTag &Tag, auto... Parts) {
   if (!Tag.Region)
     return;
   if (Recorder Out; Out) {

@@ -59,6 +59,18 @@ inline long syscall(long Number, long A = 0, long B = 0, long C = 0, long D = 0,
 /// The stack pointer that longjmp will restore.
 uintptr_t jumpTarget(const __jmp_buf_tag *Buffer);
 
+[[gnu::always_inline]] inline uintptr_t stackPointer() {
+  uintptr_t Sp;
+  asm volatile("mov %0, sp" : "=r"(Sp));
+  return Sp;
+}
+
+/// A compare-and-swap that no signal can split.
+inline bool replaceInOneStep(uintptr_t &Word, uintptr_t Old, uintptr_t New) {
+  return __atomic_compare_exchange_n(&Word, &Old, New, false, __ATOMIC_RELAXED,
+                                     __ATOMIC_RELAXED);
+}
+
 /// If the stack is about to overflow, lets it do so before a record is begun.
 inline void probeStack() {
   asm volatile("sub x16, sp, #1536; ldrb wzr, [x16]" ::: "x16");

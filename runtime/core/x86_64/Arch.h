@@ -49,6 +49,23 @@ inline uintptr_t jumpTarget(const __jmp_buf_tag *Buffer) {
   return (Stored >> 17 | Stored << 47) ^ Guard;
 }
 
+[[gnu::always_inline]] inline uintptr_t stackPointer() {
+  uintptr_t Sp;
+  asm volatile("mov %%rsp, %0" : "=r"(Sp));
+  return Sp;
+}
+
+/// A compare-and-swap that no signal can split. It has no lock, which would
+/// wait for all earlier stores, so only one thread may use the word.
+inline bool replaceInOneStep(uintptr_t &Word, uintptr_t Old, uintptr_t New) {
+  bool Replaced;
+  asm volatile("cmpxchg %3, %1"
+               : "=@ccz"(Replaced), "+m"(Word), "+a"(Old)
+               : "r"(New)
+               : "memory");
+  return Replaced;
+}
+
 /// If the stack is about to overflow, lets it do so before a record is begun.
 inline void probeStack() { asm volatile("testb $0, -1536(%%rsp)" ::: "cc"); }
 
