@@ -27,6 +27,8 @@ Function *thunkFor(Function &Callee) {
       Type, GlobalValue::InternalLinkage, 0, Name, &M);
   Thunk->addFnAttr("thunk");
   Thunk->addFnAttr(Attribute::NoInline);
+  // Not padded to 16 bytes.
+  Thunk->addFnAttr(Attribute::OptimizeForSize);
   Thunk->addFnAttr(Attribute::DisableSanitizerInstrumentation);
   B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Thunk));
   B.CreateCall(Type, &Callee)->setTailCallKind(CallInst::TCK_MustTail);

@@ -60,7 +60,7 @@ void beginMember(const Team &T, uint32_t Number) {
              {T.Region, T.Id, Number});
 }
 
-void runMember(const Team &T, uint32_t Number, uint32_t Work, void *Body,
+[[gnu::flatten]] void runMember(const Team &T, uint32_t Number, uint32_t Work, void *Body,
                void *const *Words, size_t Count) {
   beginMember(T, Number);
   beginConstruct(WorkFrame, Work,
