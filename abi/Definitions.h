@@ -105,6 +105,12 @@ enum class DefinitionKind : uint8_t {
   Resident = 23,
 };
 
+/// The nanoseconds that a runtime adds to a call, besides reading the clock: of
+/// a function, of an API, and for folding either. All are 0 before format 3.
+struct CallCosts {
+  uint32_t Function = 0, Api = 0, Folding = 0;
+};
+
 /// Always first.
 struct ProcessDef {
   static constexpr auto Kind = DefinitionKind::Process;
@@ -131,10 +137,12 @@ struct ProcessDef {
   /// The processor's model; and as `NAME=VALUE` with a zero byte after each,
   /// those of `TuningVariables` that are set.
   std::string_view Processor, Settings;
+  CallCosts Costs;
   void fields(auto &&Visit) {
     Visit(Pid, ParentPid, CountsCycles, Start.Ticks, Start.Nanoseconds,
           RealTime, Functions, Host, BootId, Program, Folder, Command, Cpus,
-          HostCpus, ClockPicoseconds, Ancestor, Inherited, Processor, Settings);
+          HostCpus, ClockPicoseconds, Ancestor, Inherited, Processor, Settings,
+          Costs.Function, Costs.Api, Costs.Folding);
   }
 };
 

@@ -120,6 +120,7 @@ Process describeProcess(ProcessFiles &Files, const abi::ProcessDef &Def) {
   P.HostCpus = Def.HostCpus;
   P.CountsCycles = Def.CountsCycles;
   P.ClockPicoseconds = Def.ClockPicoseconds;
+  P.Costs = Def.Costs;
   for (const abi::ModuleDef &Module : Files.Modules)
     P.Setup += Module.SetupNanoseconds;
   if (const auto Main = std::ranges::find_if(P.Threads, &Thread::IsMain);

@@ -333,6 +333,7 @@ struct Process {
   /// What reading the clock took, or 0; and finding and patching its functions.
   uint32_t ClockPicoseconds = 0;
   Time Setup = 0;
+  abi::CallCosts Costs;
   /// Its clock is the processor's counter.
   bool CountsCycles = false;
   /// The names of the fields of its `Counts` events.

@@ -12,13 +12,14 @@ namespace {
 /// Nanoseconds, as measured on the machine of docs/performance.md. A call also
 /// reads the clock twice, and each process measures what that takes.
 namespace cost {
-constexpr Time Function = 13, ApiCall = 70, Wait = 1500, FreeLock = 7,
-               FileCall = 25, Counters = 3000, Folding = 30, Sample = 12000;
+constexpr Time Wait = 1500, FreeLock = 7, FileCall = 25, Counters = 3000,
+               Sample = 12000;
 /// With the system's clock, a function's call saves every register.
 constexpr Time SlowFunction = 320;
 constexpr Time Thread = 300000, Process = 1000000, Command = 4000000;
-/// For a trace from before processes did.
+/// For traces whose processes do not give their own.
 constexpr Time ClockPicoseconds = 13000;
+constexpr abi::CallCosts Calls{.Function = 13, .Api = 70, .Folding = 30};
 } // namespace cost
 
 } // namespace
@@ -41,15 +42,17 @@ void Overhead::add(const Trace &T, const Process &P, const Selection &Only,
   const Time Clock =
       (P.ClockPicoseconds ? P.ClockPicoseconds : cost::ClockPicoseconds) / 500;
 
+  const abi::CallCosts &PerCall = P.Costs.Function ? P.Costs : cost::Calls;
+
   std::array<Time, CauseCount> Own{};
   Own[Functions] =
       Calls[Functions] *
-      (Clock + (P.CountsCycles ? cost::Function : cost::SlowFunction));
+      (Clock + (P.CountsCycles ? PerCall.Function : cost::SlowFunction));
   Own[ApiCalls] =
-      Calls[ApiCalls] * (Clock + cost::ApiCall) + FileCalls * cost::FileCall;
+      Calls[ApiCalls] * (Clock + PerCall.Api) + FileCalls * cost::FileCall;
   Own[Waits] = Calls[Waits] * (Clock + cost::Wait);
   Own[Counters] = P.Counters.empty() ? 0 : AllCalls * cost::Counters;
-  Own[Folding] = P.Folded ? AllCalls * cost::Folding : 0;
+  Own[Folding] = P.Folded ? AllCalls * PerCall.Folding : 0;
   const Time OfCalls = std::reduce(Own.begin(), Own.end());
   Own[FreeLocks] = Of.FreeLocks * cost::FreeLock;
   Own[Sampling] = Of.Samples * cost::Sample;

@@ -85,6 +85,8 @@ void defineProcess(std::string_view Host, uint32_t Pid) {
   Def.Command =
       File("/proc/self/cmdline", O_RDONLY).read(Command, sizeof Command);
   Def.ClockPicoseconds = measureClock();
+  // As measured on the machine of docs/performance.md.
+  Def.Costs = {.Function = 7, .Api = 50, .Folding = 3};
   Def.Ancestor = OpenedName;
   Def.Inherited = regionCount();
   Def.Processor = arch::processorName();

@@ -60,8 +60,8 @@ void beginMember(const Team &T, uint32_t Number) {
              {T.Region, T.Id, Number});
 }
 
-[[gnu::flatten]] void runMember(const Team &T, uint32_t Number, uint32_t Work, void *Body,
-               void *const *Words, size_t Count) {
+[[gnu::flatten]] void runMember(const Team &T, uint32_t Number, uint32_t Work,
+                                void *Body, void *const *Words, size_t Count) {
   beginMember(T, Number);
   beginConstruct(WorkFrame, Work,
                  reinterpret_cast<uintptr_t>(__builtin_frame_address(0)));

@@ -57,7 +57,9 @@ std::string makeSection(SectionKind Kind, uint32_t Process, uint32_t Thread,
   thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)>
       Context(ZSTD_createCCtx(), ZSTD_freeCCtx);
   ZSTD_CCtx_reset(Context.get(), ZSTD_reset_session_only);
-  ZSTD_CCtx_setParameter(Context.get(), ZSTD_c_compressionLevel, 5);
+  // Sources are compressed while the program runs, and again at its end.
+  ZSTD_CCtx_setParameter(Context.get(), ZSTD_c_compressionLevel,
+                         Kind == SectionKind::Sources ? 1 : 5);
   // Times are noise, in which a short match costs more than it saves.
   ZSTD_CCtx_setParameter(Context.get(), ZSTD_c_minMatch,
                          hasEvents(Kind) ? 7 : 0);
