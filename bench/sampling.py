@@ -9,27 +9,25 @@ import tracers
 from harness import HERE, ONE_CORE, Bench
 from paired import Figures, median, take_turns
 
-# The period is instr's default, and the depth that of Sample.c.
-PERIOD_MS, DEPTH = 10, 25
+# instr's default.
+PERIOD_MS = 10
 PERF = ["perf", "record", "-q", "-e", "cpu-clock", "-c", str(PERIOD_MS * 10**6)]
 # Without these, perf takes a second to end, and copies binaries into the home folder.
 PERF += ["--no-bpf-event", "--no-buildid-cache", "-o", "out/data"]
 
 
 def instr_samples(bench: Bench) -> int:
-    """Those with the whole stack."""
-    stacks = bench.run("instr", "export", "out", "--format=folded", "-o", "-")
-    rows = json.loads(bench.run("instr", "report", "hotspots", "out", "--format=json"))
-    if max(line.count("spin") for line in stacks.splitlines()) < DEPTH:
-        return 0
-    cpu = sum(row["cpu_s"] for row in rows["rows"] if row["name"] == "spin")
+    """Those whose stack reaches `main`."""
+    report = bench.run("instr", "report", "calltree", "out", "--format=json")
+    rows = json.loads(report)["rows"]
+    cpu = sum(row["cpu_s"] for row in rows if "main" in row["path"])
     return int(round(1e3 * cpu / PERIOD_MS))
 
 
 def perf_samples(bench: Bench) -> int:
-    """Those with the whole stack."""
+    """Those whose stack reaches `main`."""
     script = bench.run("perf", "script", "-i", "out/data", "-F", "ip,sym")
-    return sum(stack.count(" spin") >= DEPTH for stack in script.split("\n\n"))
+    return sum("main" in stack.split() for stack in script.split("\n\n"))
 
 
 def has_perf(bench: Bench) -> bool:

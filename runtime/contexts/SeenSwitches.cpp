@@ -25,6 +25,7 @@ namespace {
 [[gnu::noinline]] void leaveContext(Frame *Saved, long Count) {
   Thread &T = InstrThread;
   T.RunningStack = {};
+  T.Expected = 0;
   if (Count < 0) {
     T.ContextDepth = T.depth();
     T.InContext = true;

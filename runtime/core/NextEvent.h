@@ -1,10 +1,10 @@
 // Lets two events share one reading of the clock, which is most of their cost.
 //
 // The runtime reads the machine code that follows an event, once for each
-// place. If that leads straight to a call or a return, in a few instructions
-// that cannot wait for memory, the thread expects that event next. When it
-// comes, it takes the time of the one before. The event after that reads the
-// clock again.
+// place. If that leads straight to a call or a return, in a few quick
+// instructions, the thread expects that event next. When it comes, it takes the
+// time of the one before. The event after that reads the clock again. Any other
+// record, jump or switch of stacks ends the expectation.
 #ifndef INSTR_RUNTIME_CORE_NEXTEVENT_H
 #define INSTR_RUNTIME_CORE_NEXTEVENT_H
 

@@ -37,6 +37,8 @@ public:
   [[gnu::always_inline]] explicit Recorder(When Time = When::Now) {
     Thread &T = InstrThread;
     const uintptr_t Sp = arch::stackPointer();
+    // Something has come in between, and may never go back.
+    T.Expected = 0;
     if (T.State == Ready && InstrWipedPage.FastLimit &&
         T.RunningStack.holds(Sp)) [[likely]] {
       T.State = Sp;
