@@ -1,5 +1,4 @@
 """Sampling beside `perf record`, at the same rate and with call stacks."""
-import json
 import statistics
 import subprocess
 from collections.abc import Callable
@@ -18,10 +17,9 @@ PERF += ["--no-bpf-event", "--no-buildid-cache", "-o", "out/data"]
 
 def instr_samples(bench: Bench) -> int:
     """Those whose stack reaches `main`."""
-    report = bench.run("instr", "report", "calltree", "out", "--format=json")
-    rows = json.loads(report)["rows"]
-    cpu = sum(row["cpu_s"] for row in rows if "main" in row["path"])
-    return int(round(1e3 * cpu / PERIOD_MS))
+    stacks = bench.run("instr", "export", "out", "--format=folded", "-o", "-")
+    weights = dict(line.rsplit(" ", 1) for line in stacks.splitlines())
+    return round(int(weights.get("main;spin", 0)) / (PERIOD_MS * 10**6))
 
 
 def perf_samples(bench: Bench) -> int:
