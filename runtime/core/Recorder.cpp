@@ -42,7 +42,7 @@ bool Recorder::acquire(uintptr_t Sp) {
   return true;
 }
 
-uint64_t Recorder::readTicksAgain() { return readTicks(); }
+uint64_t Recorder::readTicksSlowly() { return readTicks(); }
 
 void Recorder::writeDeferred() {
   Recorder Out(uint64_t{0});

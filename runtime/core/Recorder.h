@@ -43,12 +43,16 @@ public:
         T.RunningStack.holds(Sp)) [[likely]] {
       T.State = Sp;
       keepOrder();
-      if (Time == When::Now && (Ticks = arch::readCycles()) < T.Last)
-          [[unlikely]]
-        Ticks = readTicksAgain();
-    } else if ((Held = acquire(Sp)) && Time == When::Now) {
-      Ticks = readTicksAgain();
+      if (Time == When::WithLast)
+        return;
+      Ticks = arch::readCycles();
+      if (Ticks >= T.Last) [[likely]]
+        return;
+    } else {
+      Held = acquire(Sp);
     }
+    if (Held && Time == When::Now)
+      Ticks = readTicksSlowly();
   }
   Recorder(const Recorder &) = delete;
   Recorder &operator=(const Recorder &) = delete;
@@ -115,7 +119,8 @@ private:
   explicit Recorder(uint64_t At) : Ticks(At), Held(false) {}
 
   static bool acquire(uintptr_t Sp);
-  static uint64_t readTicksAgain();
+  /// For any clock, and for a counter that has started again.
+  static uint64_t readTicksSlowly();
   static void writeDeferred();
   void release();
   /// See contexts/Contexts.h.

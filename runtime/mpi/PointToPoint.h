@@ -73,8 +73,8 @@ struct Transfer {
     uint32_t CommId = On ? On->Id : 0;
     const int Result = C.forward();
     const bool Arrived = hasArrived(Result);
-    if (!CommId && Arrived && (On = commOf(C)))
-      CommId = On->Id;
+    if (const Object *Found = !CommId && Arrived ? commOf(C) : nullptr)
+      CommId = Found->Id;
     if (CommId && Arrived) {
       const auto *Handle = pointer<Request, MPI_Request>(C);
       const Operation Sent = sendOf(C, CommId);

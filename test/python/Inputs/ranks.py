@@ -9,7 +9,7 @@ world = MPI.COMM_WORLD
 
 class Grid:
     def __init__(self):
-        self.cells = np.linspace(0, 1, 20000)
+        self.cells = np.linspace(0, 1, 1000000)  # Large, as reading the CPU clock often hides from samples.
 
     def relax(self, seconds):
         until = time.process_time() + seconds

@@ -36,7 +36,7 @@
 // RUN: rm -rf trace && mkfifo ready && { instr run -o trace -- ./program hang > ready & } && job=$! && read < ready \
 // RUN:   && { instr report stacks trace --format json > live; instr check trace >> live; kill $job; wait $job; test $? = 143; }
 // RUN: tr -d ' \n' < live | FileCheck %s --check-prefix=LIVE
-// LIVE: "rank":0,"thread":0,"frames":["main","die"]{{.*}}"thread":3,"frames":["idle"]{{.*}}isstillrunning{{.*}}consistent,butcutshort
+// LIVE: "rank":0,"thread":0,"frames":["main","die"{{(,"write")?}}]{{.*}}"thread":3,"frames":["idle"]{{.*}}isstillrunning{{.*}}consistent,butcutshort
 #include "Keep.h"
 
 #include <pthread.h>
