@@ -194,15 +194,17 @@ void changeLive(HeapSite &Site, uint64_t Change) {
 
 void removeBlock(const void *Address) {
   constexpr auto Relaxed = std::memory_order_relaxed;
-  for (std::atomic<uint32_t> *Link = &chainOf(Address);
-       const uint32_t Index = Link->load(Relaxed);
-       Link = &SampledBlocks[Index].Next)
-    if (SampledBlock &Block = SampledBlocks[Index]; Block.Address == Address) {
+  std::atomic<uint32_t> *Link = &chainOf(Address);
+  while (const uint32_t Index = Link->load(Relaxed)) {
+    SampledBlock &Block = SampledBlocks[Index];
+    if (Block.Address == Address) {
       Link->store(Block.Next, Relaxed);
       Block.Next.store(std::exchange(Heap.FreeBlock, Index), Relaxed);
       --Heap.LiveBlocks;
       return changeLive(*Block.Site, -Block.Weight);
     }
+    Link = &Block.Next;
+  }
 }
 
 void addBlock(const void *Address, HeapSite &Site, uint64_t Weight) {
