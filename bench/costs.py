@@ -2,7 +2,7 @@
 import statistics
 from pathlib import Path
 
-from harness import HERE, Bench, spread
+from harness import HERE, TWO_RANKS, Bench, spread
 
 ROUNDS, CALLS = 15, 2_000_000
 CALL_ROUNDS, CALLS_A_ROUND = 100, 200_000
@@ -41,14 +41,15 @@ def measure_calls(bench: Bench) -> None:
 
 
 def measure_messages(bench: Bench) -> None:
-    if not (bench.build / "lib/instr/libinstr-mpi-openmpi.so").exists():
-        print("8-byte message: not measured, since instr was built without Open MPI")
+    if not bench.has_open_mpi("8-byte message"):
         return
     bench.run("instr-mpicc", "-O2", HERE / "Message.c", "-o", "message")
-    job = ["mpirun", "-np", "2", "./message", TURNS, TRIPS]
-    compare(bench, "8-byte message, added one way", "instr", "run", *job)
-    bench.run("instr-mpicc", "-O2", HERE / "Exchange.c", "-o", "message")
-    compare(bench, "nonblocking exchange, added", "instr", "run", *job)
+    for title, way in [
+        ("8-byte message, added one way", "ping-pong"),
+        ("nonblocking exchange, added", "exchange"),
+    ]:
+        job = [*TWO_RANKS, "./message", way, TURNS, TRIPS]
+        compare(bench, title, "instr", "run", *job)
 
 
 def measure_openmp(bench: Bench) -> None:

@@ -148,7 +148,7 @@ def measure_messages(bench: Bench) -> None:
 
     def cost(tracer: Tracer) -> Figures:
         bench.empty("out")
-        floors, added = zip(*bench.rounds(*tracer.command, TURNS, TRIPS))
+        floors, added = zip(*bench.rounds(*tracer.command, "ping-pong", TURNS, TRIPS))
         return {"floor": statistics.median(floors), "ns": statistics.median(added)}
 
     runs = {name: partial(cost, tracer) for name, tracer in senders.items()}

@@ -45,7 +45,7 @@ def measure_length(bench: Bench) -> None:
         analyse(bench, "calls", COMMANDS)
     bench.run("instr-mpicc", "-O2", HERE / "Message.c", "-o", "message")
     for turns in 100, 1000:
-        bench.run(*record, "mpirun", "-np", 2, "./message", turns, 10_000)
+        bench.run(*record, "mpirun", "-np", 2, "./message", "ping-pong", turns, 10_000)
         analyse(bench, "messages", COMMANDS)
 
 

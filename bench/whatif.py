@@ -166,7 +166,16 @@ def measure_cost(bench: Bench) -> None:
     """Of traces that are nearly all messages, where a replay has most to do."""
     bench.run("instr-mpicc", "-O2", HERE / "Message.c", "-o", "message")
     for turns in 30, 300:
-        job = "--max-size=8G", "mpirun", "-np", 2, "./message", turns, 10_000
+        job = (
+            "--max-size=8G",
+            "mpirun",
+            "-np",
+            2,
+            "./message",
+            "ping-pong",
+            turns,
+            10_000,
+        )
         record(bench, "trace", *job)
         events = ask(bench, "report", "trace")["run"]["events"]
         for command in "report summary", "whatif", "report delays":
